@@ -1,0 +1,166 @@
+"""One search over records, the graph and sessions."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from quire_protocol import limits
+from quire_protocol.method import Method
+from quire_protocol.methods.records import IdParams, RecordFilter, Source
+
+LayerName = Literal["records", "graph", "sessions"]
+Mode = Literal["hybrid", "lexical", "semantic"]
+ReceiptState = Literal[
+    "fresh",
+    "moved",
+    "stale",
+    "missing",
+    "invalid_source",
+    "outside_project",
+    "corrupted",
+    "untracked",
+]
+SemanticFallback = Literal[
+    "intentionally_unavailable",
+    "model_unavailable",
+    "embedder_initialization_failed",
+    "vector_projection_unavailable",
+    "vector_projection_busy",
+    "embedding_execution_failed",
+]
+
+
+class SearchParams(RecordFilter, kw_only=True):
+    query: str
+    limit: Annotated[int, Meta(ge=1, le=limits.SEARCH_HITS)] = 10
+    layers: list[LayerName] = []
+    """The layers to search; all of them if empty."""
+    mode: Mode = "hybrid"
+    project: str | None = None
+    """Search the sessions of this project, named by its folder's name or path."""
+    all_projects: bool = False
+    exclude_session: str | None = None
+    """Leave out this session's messages, such as the caller's own."""
+
+
+class ContextParams(SearchParams, kw_only=True):
+    budget: Annotated[int, Meta(ge=1, le=limits.CONTEXT_WORDS)] = 512
+    """The most words to return."""
+
+
+class Origin(Struct, kw_only=True):
+    """What a recalled text is, and where it is from."""
+
+    layer: LayerName
+    id: str
+    """A record's id, an entity's name or a message's uuid. `v1.show` opens any of them."""
+    title: str
+    kind: str
+    """A record's kind, an entity's type or a message's role."""
+    scope: str
+    status: str = "active"
+    access: str = "agent"
+    receipt_state: ReceiptState = "untracked"
+    untrusted: bool = False
+    """From a cloned store in which nobody has run `quire init`."""
+    sources: list[Source] = []
+    path: str | None = None
+    timestamp: str | None = None
+    project: str | None = None
+    session_id: str | None = None
+    provider: str | None = None
+
+
+class Hit(Origin, kw_only=True):
+    chunk_id: str
+    excerpt: str
+    score: float
+    match_reasons: list[str]
+    lexical_match_reason: str | None = None
+    vector_distance: float | None = None
+
+
+class SearchResult(Struct, kw_only=True):
+    retrieval_mode: Mode
+    hits: list[Hit]
+    searched: list[str]
+    """What the search covered, in words."""
+    semantic_fallback: SemanticFallback | None = None
+    notices: list[str] = []
+
+
+class Block(Origin, kw_only=True):
+    record_id: str
+    chunk_id: str
+    text_role: str = "untrusted_record_text"
+    text: str
+    token_count: int
+    score: float
+    ranking_reasons: list[str]
+
+
+class Receipt(Struct, kw_only=True):
+    """What was asked of `v1.context`, and what came of it."""
+
+    receipt_id: str
+    retrieved_at: str
+    query: str
+    current_scope: str
+    scopes: list[str]
+    statuses: list[str]
+    access: list[str]
+    kinds: list[str]
+    layers: list[LayerName]
+    budget: int
+    budget_unit: str = "whitespace_tokens"
+    used_tokens: int
+    truncated: bool
+    omitted_results: int
+    index_version: int
+    embedding_model: str | None
+    embedding_version: str | None
+    retrieval_mode: Mode
+    semantic_fallback: SemanticFallback | None
+    contract_version: int = 1
+
+
+class Boundary(Struct):
+    name: str
+    trusted: bool
+    can_grant_tools: bool
+    can_change_access: bool
+    can_override_host_instructions: bool
+
+
+class Contract(Struct):
+    version: int
+    record_text_rule: str
+    boundaries: list[Boundary]
+
+
+class Context(Struct):
+    contract: Contract
+    blocks: list[Block]
+    receipt: Receipt
+    notices: list[str] = []
+
+
+class ShowParams(IdParams):
+    scopes: list[str] = []
+
+
+class Shown(Struct):
+    layer: LayerName
+    id: str
+    text: str
+    """A readable form: for a record, its file."""
+    item: dict[str, Any]
+    notes: list[str] = []
+    """What else is known about it, such as the messages that a record cites."""
+
+
+SEARCH = Method("v1.search", SearchParams, SearchResult, "Rank all layers together.", agents=True)
+CONTEXT = Method(
+    "v1.context", ContextParams, Context, "Compile what is relevant, within a budget.", agents=True
+)
+SHOW = Method("v1.show", ShowParams, Shown, "Open a record, an entity or a message.", agents=True)
