@@ -1,0 +1,1 @@
+"""The Quire daemon: the only program that opens Quire's databases."""

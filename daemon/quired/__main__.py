@@ -1,0 +1,58 @@
+"""The `quired` command."""
+
+import argparse
+import logging
+import os
+import sys
+from pathlib import Path
+
+from quire_protocol import VERSION
+from quire_protocol.address import default_home
+from quire_protocol.errors import QuireError
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        "quired", description="The Quire daemon. `quire` starts it for you when it is needed."
+    )
+    parser.add_argument("--version", action="version", version=f"quired {VERSION}")
+    parser.add_argument("--on-demand", action="store_true", help="exit when idle for long")
+    parser.add_argument("--stdio", action="store_true", help="serve stdin and stdout")
+    parser.add_argument("--read-only", action="store_true", help="refuse writes (with --stdio)")
+    options = parser.parse_args()
+    if options.stdio != options.read_only:
+        parser.error("--stdio and --read-only go together")
+
+    try:
+        _serve(options)
+    except (QuireError, OSError) as error:
+        sys.exit(f"quired: {error}")
+    # Everything is on disk. A worker may still be inside a download or the model's runtime,
+    # which the interpreter's own shutdown would wait for, or crash.
+    logging.shutdown()
+    os._exit(0)
+
+
+def _serve(options: argparse.Namespace) -> None:
+    from quired.config import load_settings
+    from quired.home import Home
+    from quired.wiring import Services, load_subjects
+
+    load_subjects()
+    home = Home(Path(default_home()), read_only=options.read_only)
+    services = Services(home, *load_settings(home.config, os.environ))
+    if options.stdio:
+        from quired.server.dispatch import Dispatcher
+
+        dispatcher = services.get(Dispatcher)
+        for line in sys.stdin.buffer:
+            sys.stdout.buffer.write(dispatcher.answer(line))
+            sys.stdout.buffer.flush()
+    else:
+        from quired.server.loop.run import run
+
+        run(services, on_demand=options.on_demand)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+"""`config.toml`, with overrides from the environment.
+
+Each subject declares its own table as a subclass of `Settings`, and asks for it like any other
+service. `QUIRE_<TABLE>_<KEY>` overrides a key.
+"""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, get_type_hints
+
+import msgspec
+
+from quire_protocol.errors import QuireError
+from quired.files import decode_text
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    table: ClassVar[str]
+
+
+def load_settings(path: Path, environment: Mapping[str, str]) -> list[Settings]:
+    """One instance of every subclass of `Settings`."""
+    try:
+        tables = tomllib.loads(decode_text(path.read_bytes())) if path.exists() else {}
+    except (OSError, ValueError) as error:
+        raise _invalid(path, str(error)) from None
+
+    kinds = {kind.table: kind for kind in Settings.__subclasses__()}
+    for name, table in tables.items():
+        if name not in kinds or not isinstance(table, dict):
+            raise _invalid(path, f"`{name}` is not one of the tables {', '.join(sorted(kinds))}")
+
+    settings = []
+    for name, kind in kinds.items():
+        overrides = _overrides(kind, environment)
+        try:
+            settings.append(msgspec.convert(tables.get(name, {}) | overrides, kind, strict=False))
+        except msgspec.ValidationError as error:
+            where = f"[{name}] or QUIRE_{name.upper()}_*" if overrides else f"[{name}]"
+            raise _invalid(path, f"in {where}: {error}") from None
+    return settings
+
+
+def _overrides(kind: type[Settings], environment: Mapping[str, str]) -> dict[str, Any]:
+    types = get_type_hints(kind)
+    return {
+        key: text if types[key] is str else _toml_value(text)
+        for key in kind.__struct_fields__
+        if (text := environment.get(f"QUIRE_{kind.table}_{key}".upper()))
+    }
+
+
+def _toml_value(text: str) -> Any:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+def _invalid(path: Path, cause: str) -> QuireError:
+    return QuireError("invalid_state", f"{path}: {cause}. Correct it and try again.")

@@ -1,0 +1,1 @@
+"""The SQLite files, their migrations, and the one thread that uses them."""

@@ -1,0 +1,98 @@
+"""The one connection, and the one thread that owns it."""
+
+import itertools
+import queue
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+import apsw
+import msgspec
+
+from quire_protocol.errors import QuireError
+from quired.db.connect import connect
+from quired.home import Home
+
+T = TypeVar("T")
+Bindings = Sequence[Any] | Mapping[str, Any]
+Work = Callable[[apsw.Connection], T]
+
+in_background: ContextVar[bool] = ContextVar("in_background", default=False)
+"""While this is set, the thread's work waits until no request needs the database."""
+
+
+def as_json(value: object) -> str:
+    """`value` as a binding: for a JSON column, or as the list that `json_each(?)` reads."""
+    return msgspec.json.encode(value).decode()
+
+
+class Database:
+    """Runs work on the connection's thread, and waits for the answer.
+
+    Work holds up everybody else, so it should take about 20 ms at most, and never parse, embed or
+    run a program. Work may itself call these methods: they then run at once, in its transaction.
+    """
+
+    def __init__(self, home: Home) -> None:
+        self._connection = connect(home)
+        self._jobs: queue.PriorityQueue[tuple[bool, int, Work[Any], Future[Any]]]
+        self._jobs = queue.PriorityQueue()
+        self._tickets = itertools.count()
+        self._closed = False
+        self.on_write: list[Callable[[], None]] = []
+        """Called after each `write`. They must return at once."""
+        self._thread = threading.Thread(target=self._serve, name="database", daemon=True)
+        self._thread.start()
+
+    def run(self, work: Work[T]) -> T:
+        if threading.current_thread() is self._thread:
+            return work(self._connection)
+        answer: Future[T] = Future()
+        self._jobs.put((in_background.get(), next(self._tickets), work, answer))
+        return answer.result()
+
+    def write(self, work: Work[T]) -> T:
+        """Run `work` in a transaction, which is atomic within each file."""
+
+        def transaction(connection: apsw.Connection) -> T:
+            with connection:
+                result = work(connection)
+            return result
+
+        result = self.run(transaction)
+        for listener in self.on_write:
+            listener()
+        return result
+
+    def execute(self, sql: str, bindings: Bindings = ()) -> list[Any]:
+        """Run statements that write, and return any `RETURNING` rows."""
+        return self.write(lambda connection: connection.execute(sql, bindings).fetchall())
+
+    def rows(self, sql: str, bindings: Bindings = ()) -> list[Any]:
+        return self.run(lambda connection: connection.execute(sql, bindings).fetchall())
+
+    def column(self, sql: str, bindings: Bindings = ()) -> list[Any]:
+        return [row[0] for row in self.rows(sql, bindings)]
+
+    def value(self, sql: str, bindings: Bindings = ()) -> Any:
+        """The first column of the first row, or None."""
+        return next(iter(self.column(sql, bindings)), None)
+
+    def close(self) -> None:
+        def close(connection: apsw.Connection) -> None:
+            self._closed = True
+            connection.close()
+
+        self.run(close)
+
+    def _serve(self) -> None:
+        while True:
+            _, _, work, answer = self._jobs.get()
+            try:
+                if self._closed:
+                    raise QuireError("unavailable", "The daemon is stopping. Try again.")
+                answer.set_result(work(self._connection))
+            except Exception as error:
+                answer.set_exception(error)

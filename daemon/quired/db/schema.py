@@ -1,0 +1,61 @@
+"""The three database files and their migrations.
+
+Version N of `memory.db` is every `<subject>/memory.N.sql`, run in one transaction; likewise for
+the other two. A released script never changes.
+"""
+
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import apsw
+
+from quire_protocol.errors import QuireError
+
+
+class File(NamedTuple):
+    stem: str
+    alias: str
+    """Its schema name on the daemon's connection."""
+    synchronous: str
+
+    def path(self, home: Path) -> Path:
+        return home / f"{self.stem}.db"
+
+
+MEMORY = File("memory", "main", "FULL")
+SESSIONS = File("sessions", "transcripts", "NORMAL")
+INDEX = File("index", "idx", "NORMAL")
+FILES = (MEMORY, SESSIONS, INDEX)
+
+
+@cache
+def migrations(file: File) -> list[str]:
+    """The script of each version of `file`, the first version first."""
+    subjects = Path(__file__).parent.parent
+    scripts: list[str] = []
+    while parts := sorted(subjects.glob(f"*/{file.stem}.{len(scripts) + 1}.sql")):
+        scripts.append("\n".join(part.read_text(encoding="utf-8") for part in parts))
+    return scripts
+
+
+def migrate(file: File, path: Path) -> None:
+    """Create the database at `path`, or bring it up to date. A newer one is left untouched."""
+    with closing(apsw.Connection(str(path))) as connection:
+        connection.set_busy_timeout(5000)
+        version = connection.pragma("user_version")
+        refuse_newer(file, path, version)
+        connection.pragma("journal_mode", "wal")
+        for number, script in enumerate(migrations(file)[version:], version + 1):
+            with connection:
+                connection.execute(script).fetchall()
+                connection.pragma("user_version", number)
+
+
+def refuse_newer(file: File, path: Path, version: int) -> None:
+    if version > (known := len(migrations(file))):
+        raise QuireError(
+            "unsupported_version",
+            f"{path} has format {version}, and this Quire reads up to {known}. Upgrade Quire.",
+        )

@@ -1,0 +1,18 @@
+"""Identifiers."""
+
+import os
+import time
+import uuid
+
+
+def new_id() -> str:
+    """A version 7 UUID (RFC 9562): the time in milliseconds, then random bits."""
+    raw = bytearray((time.time_ns() // 1_000_000).to_bytes(6) + os.urandom(10))
+    raw[6] = raw[6] & 0x0F | 0x70
+    raw[8] = raw[8] & 0x3F | 0x80
+    return str(uuid.UUID(bytes=bytes(raw)))
+
+
+def short_id(whole: str) -> str:
+    """The end of an id. Its start is a time, which records made together share."""
+    return whole[-8:]

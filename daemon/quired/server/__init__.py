@@ -1,0 +1,1 @@
+"""The socket, JSON-RPC dispatch, and the supervision of workers."""

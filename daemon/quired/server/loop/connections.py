@@ -1,0 +1,98 @@
+"""Serving clients, each in its own task, so that none can hold up another."""
+
+import contextlib
+import logging
+import os
+import socket
+import time
+
+import trio
+
+from quire_protocol import limits
+from quire_protocol.errors import QuireError
+from quired.server.dispatch import Dispatcher
+from quired.server.framing import Lines, error_response
+from quired.server.lifetime import Lifetime
+from quired.server.listen import peer_uid
+
+log = logging.getLogger(__name__)
+
+_SEND_SECONDS = 30
+_FAREWELL_SECONDS = 0.2
+# `unapplied` tells the client that it may send even a write again.
+_STOPPING = QuireError("unavailable", "The daemon is stopping. Try again.", unapplied=True)
+
+
+class Connections:
+    def __init__(self, dispatcher: Dispatcher, lifetime: Lifetime) -> None:
+        self._dispatcher = dispatcher
+        self._lifetime = lifetime
+        self._threads = trio.CapacityLimiter(limits.CONNECTIONS)
+        self._open = 0
+
+    async def accept(self, listener: socket.socket) -> None:
+        """Serve until cancelled; then finish the requests under way, and start no more."""
+        listener.setblocking(False)
+        async with trio.open_nursery() as nursery:
+            while True:
+                await trio.lowlevel.wait_readable(listener)
+                try:
+                    connection, _ = listener.accept()
+                except OSError as error:
+                    log.warning("cannot accept a connection: %s", error)
+                    await trio.sleep(0.1)
+                else:
+                    nursery.start_soon(self._serve, connection)
+
+    async def _serve(self, connection: socket.socket) -> None:
+        self._open += 1
+        with connection, contextlib.suppress(OSError, trio.BrokenResourceError, trio.TooSlowError):
+            try:
+                stream = trio.SocketStream(trio.socket.from_stdlib_socket(connection))
+                try:
+                    self._admit(connection)
+                    await self._converse(stream)
+                except QuireError as refusal:
+                    await _farewell(stream, refusal)
+                except trio.Cancelled:
+                    await _farewell(stream, _STOPPING)
+                    raise
+            finally:
+                self._open -= 1
+
+    def _admit(self, connection: socket.socket) -> None:
+        if peer_uid(connection) != os.getuid():
+            raise QuireError("access_denied", "This daemon belongs to another user.")
+        if self._open > limits.CONNECTIONS:
+            raise QuireError(
+                "unavailable", f"The daemon has {limits.CONNECTIONS} connections. Close some."
+            )
+
+    async def _converse(self, stream: trio.SocketStream) -> None:
+        lines = Lines()
+        async for data in stream:
+            for line in lines.feed(bytes(data)):
+                await self._answer(stream, line)
+        for line in lines.feed(b"\n"):  # a last request may end with the stream
+            await self._answer(stream, line)
+
+    async def _answer(self, stream: trio.SocketStream, line: bytes) -> None:
+        await trio.lowlevel.checkpoint_if_cancelled()
+        if self._lifetime.stopping.is_set():
+            raise _STOPPING
+        with trio.CancelScope(shield=True):
+            self._lifetime.last_request = time.monotonic()
+            answer = await trio.to_thread.run_sync(
+                self._dispatcher.answer, line, limiter=self._threads
+            )
+            self._lifetime.last_request = time.monotonic()
+            with trio.fail_after(_SEND_SECONDS):
+                await stream.send_all(answer)
+
+
+async def _farewell(stream: trio.SocketStream, error: QuireError) -> None:
+    with (
+        trio.move_on_after(_FAREWELL_SECONDS, shield=True),
+        contextlib.suppress(trio.BrokenResourceError),
+    ):
+        await stream.send_all(error_response(error))

@@ -1,0 +1,113 @@
+"""The life of the daemon, from claiming its home to closing its databases."""
+
+import logging
+import logging.handlers
+import os
+import signal
+import sys
+import time
+from collections.abc import AsyncIterator
+
+import trio
+
+from quire_protocol import VERSION
+from quire_protocol.address import LOG
+from quire_protocol.methods.daemon import WorkerState
+from quired.db.database import Database
+from quired.db.journal import Journal
+from quired.home import Home
+from quired.secrets import redact
+from quired.server.lifetime import DaemonSettings, Lifetime
+from quired.server.listen import claim, listening
+from quired.server.loop.connections import Connections
+from quired.server.loop.supervisor import supervise
+from quired.wiring import Services
+from quired.workers import Worker
+
+log = logging.getLogger(__name__)
+
+
+def run(services: Services, *, on_demand: bool) -> None:
+    home = services.get(Home)
+    os.umask(0o077)
+    home.path.mkdir(parents=True, exist_ok=True)
+    home.path.chmod(0o700)
+    os.chdir("/")
+    lock = claim(home.path)
+    _start_log(home, services.get(DaemonSettings), to_stderr=not on_demand)
+    # A request lets go of the interpreter at each database row. At the default interval, a busy
+    # worker would keep it waiting 5 ms every time.
+    sys.setswitchinterval(0.0002)
+
+    db = services.get(Database)
+    try:
+        services.get(Journal).finish()
+    except OSError:
+        log.exception("cannot finish an interrupted change")
+    try:
+        trio.run(_serve, services, lock, on_demand)
+    finally:
+        db.close()
+        log.info("stopped")
+
+
+async def _serve(services: Services, lock: int, on_demand: bool) -> None:
+    home, lifetime = services.get(Home), services.get(Lifetime)
+    idle_seconds = services.get(DaemonSettings).idle_seconds if on_demand else 0
+    workers = services.every(Worker)
+
+    async def until_signal(signals: AsyncIterator[int]) -> None:
+        async for _ in signals:
+            lifetime.stopping.set()
+
+    with (
+        trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals,
+        listening(home.path) as listener,
+    ):
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(until_signal, signals)
+            nursery.start_soon(services.get(Connections).accept, listener)
+            nursery.start_soon(_stop_when_unwanted, lifetime, lock, idle_seconds)
+            for worker in workers:
+                state = lifetime.workers[worker.name] = WorkerState(worker.name)
+                nursery.start_soon(supervise, worker, state, lifetime.stopping)
+            log.info("quired %s is serving %s as process %d", VERSION, home.path, os.getpid())
+            if on_demand:
+                _release_starter()
+            await trio.to_thread.run_sync(lifetime.stopping.wait, abandon_on_cancel=True)
+            nursery.cancel_scope.cancel()
+
+
+async def _stop_when_unwanted(lifetime: Lifetime, lock: int, idle_seconds: float) -> None:
+    while True:
+        await trio.sleep(1)
+        home_deleted = os.fstat(lock).st_nlink == 0
+        if home_deleted or 0 < idle_seconds < time.monotonic() - lifetime.last_request:
+            lifetime.stopping.set()
+
+
+def _release_starter() -> None:
+    """The client that started us reads our stderr until it ends: an error, or readiness."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), sys.stderr.fileno())
+
+
+class _RedactingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))
+
+
+def _start_log(home: Home, settings: DaemonSettings, *, to_stderr: bool) -> None:
+    path = home.path / LOG
+    path.parent.mkdir(exist_ok=True)
+    handlers: list[logging.Handler] = [
+        logging.handlers.RotatingFileHandler(
+            path, "a", settings.log_bytes, backupCount=1, encoding="utf-8", errors="replace"
+        )
+    ]
+    if to_stderr:
+        handlers.append(logging.StreamHandler())
+    for handler in handlers:
+        handler.setFormatter(_RedactingFormatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=handlers)
+    logging.getLogger("quired").setLevel(logging.INFO)
