@@ -1,0 +1,1 @@
+"""Records: Markdown files, and the versions of them that `memory.db` has seen."""

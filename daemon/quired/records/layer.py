@@ -1,0 +1,115 @@
+"""Records as a layer of recall. An item is one version of a record."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import msgspec
+
+from quire_protocol.methods.recall import Origin, SearchParams, Shown
+from quire_protocol.methods.records import Record
+from quire_protocol.times import stamp
+from quired.db.database import Database, as_json
+from quired.recall.layers import Document, Layer, Selection
+from quired.records.catalog import Catalog, Version, statuses
+from quired.records.observer import Observer
+from quired.stores.views import View
+
+
+class RecordLayer(Layer):
+    name = "records"
+    feed = "record_changes"
+
+    def __init__(self, db: Database, catalog: Catalog, observer: Observer) -> None:
+        self._db = db
+        self._catalog = catalog
+        self._observer = observer
+
+    def documents(self, items: Collection[int]) -> list[Document]:
+        documents = []
+        for item, store, path, encoded, current in self._db.rows(_VERSIONS, (as_json(items),)):
+            record = msgspec.json.decode(encoded, type=Record)
+            documents.append(
+                Document(
+                    item=item,
+                    shelf=_shelf(store, record.status if current else "past", record.access),
+                    title=record.title,
+                    text=record.body,
+                    aliases=record.aliases,
+                    tags=[*record.tags, *filter(None, [record.key])],
+                    file_name=Path(path).name,
+                    time=record.valid_from or record.created_at,
+                )
+            )
+        return documents
+
+    def select(self, view: View, params: SearchParams) -> Selection:
+        self._observer.attend(view.stores)
+        stores = [store for store in view.within(params.scopes) if store.reachable]
+        shelves = {
+            store: [
+                _shelf(store.key, status, access)
+                for status in statuses(params)
+                for access in view.access
+            ]
+            for store in stores
+        }
+        places = " and ".join(
+            view.place.project.name if view.place and store.root else "the global store"
+            for store in stores
+        )
+        selection = Selection(
+            shelves=[shelf for each in shelves.values() for shelf in each],
+            nearest=shelves.get(view.store, []) if view.place else [],
+            description=f"{'all' if params.all else 'active'} records of {places or 'no store'}",
+        )
+        if params.kinds or params.tags or params.since:
+            selection.only = self._catalog.rows_matching(view, params)
+        elif not params.all:
+            bindings = {"now": stamp(), "future": params.include_future}
+            selection.without = self._db.column(_OUT_OF_DATE, bindings)
+        return selection
+
+    def origins(self, view: View, items: Collection[int]) -> dict[int, Origin]:
+        versions = self._catalog.by_row(view, items)
+        if self._catalog.refresh(versions):
+            versions = [each for each in self._catalog.by_row(view, items) if not each.known_to]
+        return {each.row: _origin(view, each) for each in versions}
+
+    def show(self, view: View, reference: str) -> Shown | None:
+        found = self._catalog.lookup(view, reference)
+        if found is None:
+            return None
+        return Shown("records", found.record.id, found.markdown, msgspec.to_builtins(found.record))
+
+
+def _shelf(store: str, state: str, access: str) -> str:
+    return f"{store}/{state}/{access}"
+
+
+def _origin(view: View, version: Version) -> Origin:
+    record = version.record
+    return Origin(
+        layer="records",
+        id=record.id,
+        title=record.title,
+        kind=record.kind,
+        scope=record.scope,
+        status=record.status,
+        access=record.access,
+        untrusted=not version.store.trusted,
+        sources=record.sources,
+        path=record.path,
+        timestamp=record.updated_at or record.created_at,
+        project=view.place.project.name if view.place and version.store.root else None,
+    )
+
+
+_VERSIONS = """
+    SELECT id, store, path, record, known_to IS NULL FROM record_versions
+    WHERE id IN (SELECT value FROM json_each(?))
+"""
+_OUT_OF_DATE = """
+    SELECT id FROM record_versions INDEXED BY record_versions_bounded
+    WHERE known_to IS NULL AND (valid_from IS NOT NULL OR valid_to IS NOT NULL)
+      AND (valid_to <= :now OR (valid_from > :now AND NOT :future))
+"""

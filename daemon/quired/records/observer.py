@@ -1,0 +1,201 @@
+"""Keeps `memory.db` in step with the files of each store."""
+
+import os
+import threading
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import apsw
+import msgspec
+
+from quire_protocol.methods.records import Record
+from quire_protocol.times import stamp
+from quired.db.database import Database, as_json
+from quired.files import make_folder, signature
+from quired.home import Home
+from quired.records import folder
+from quired.records.folder import Reading
+from quired.records.markdown import Malformed
+from quired.stores.store import Store
+from quired.watching import FolderWatch
+from quired.workers import Worker
+
+_SLICE = 64
+
+
+@dataclass
+class Scan:
+    indexed: int = 0
+    unchanged: int = 0
+    removed: int = 0
+
+
+class Observer(Worker):
+    """Scans a store when a request first looks at it, and from then on watches it."""
+
+    name = "watch-records"
+
+    def __init__(self, home: Home, db: Database) -> None:
+        super().__init__()
+        self._home = home
+        self._db = db
+        self._watch = FolderWatch()
+        self._attended: dict[str, tuple[Store, int | None]] = {}
+        self.lock = threading.RLock()
+        """Held by whoever writes or observes record files."""
+
+    def attend(self, stores: Iterable[Store]) -> None:
+        """Make sure that `stores` are being observed. After the first time it costs a `stat`."""
+        for store in stores:
+            if self._attended.get(store.key) != _identity(store):
+                self.scan(store)
+
+    def step(self) -> float:
+        changed = self._watch.changes()
+        for store, _ in list(self._attended.values()):
+            if changed is None:
+                self.scan(store)
+                continue
+            tops = folder.folders(store)
+            ours = [path for path in changed if any(path.is_relative_to(top) for top in tops)]
+            files = [str(path) for path in ours if folder.is_markdown(path.name)]
+            if any(path.is_dir() or not (path.suffix or path.exists()) for path in ours):
+                self.scan(store)  # a folder came or went, perhaps with no event for its files
+            elif files:
+                self.observe(store, files)
+        return 0
+
+    def scan(self, store: Store) -> Scan:
+        """Compare every file of `store` with what we last saw."""
+        if self._home.read_only:
+            return Scan()
+        with self.lock:
+            if not store.in_tree:
+                make_folder(store.path / "records")
+            make_folder(store.candidates)
+            identity = _identity(store)
+            scan = Scan()
+            if store.reachable:
+                sql = "SELECT path FROM record_files WHERE store = ?"
+                scan = self.observe(
+                    store, {*folder.markdown_files(store), *self._db.column(sql, (store.key,))}
+                )
+                self._db.execute(
+                    "REPLACE INTO marks VALUES (?, ?)", (f"synced:{store.key}", stamp())
+                )
+            if self._attended.get(store.key) != identity:
+                self._attended[store.key] = identity
+                stores = [each for each, _ in self._attended.values()]
+                self._watch.follow(top for each in stores for top in (each.path, each.candidates))
+            return scan
+
+    def observe(self, store: Store, paths: Collection[str]) -> Scan:
+        """Take in the present state of these files."""
+        with self.lock:
+            if not store.reachable:
+                return Scan()
+            known = dict(self._db.rows(_KNOWN, (store.key, as_json(paths))))
+            tops = tuple(f"{top}/" for top in folder.folders(store))
+            present = {path for path in paths if path.startswith(tops) and os.path.lexists(path)}
+            gone = known.keys() - present
+            changed = sorted(
+                (path for path in present if not known.get(path) or known[path] != signature(path)),
+                key=lambda path: (path not in known, path),  # of two with one id, the older stays
+            )
+            if gone or changed:
+                self._take_in(store, gone, changed)
+            return Scan(len(changed), len(present) - len(changed), len(gone))
+
+    def _take_in(self, store: Store, gone: set[str], changed: list[str]) -> None:
+        # A file that moved keeps its version, so nothing is closed until all have been read.
+        released = self._db.execute(_RELEASE, (store.key, as_json([*gone, *changed])))
+        twins = self._db.column(_TWINS, (store.key,))
+        pending = [*changed, *filter(os.path.lexists, twins)]
+        for start in range(0, len(pending), _SLICE):
+            readings = [folder.read(store, path) for path in pending[start : start + _SLICE]]
+            self._db.write(partial(_store, store, readings))
+        ids = as_json([record_id for (record_id,) in released])
+        self._db.execute(_CLOSE, {"store": store.key, "ids": ids, "now": stamp()})
+        self._db.execute(_DROP, (store.key, as_json(gone)))
+
+
+def _identity(store: Store) -> tuple[Store, int | None]:
+    try:
+        return store, store.path.stat().st_ino if store.reachable else None
+    except OSError:
+        return store, None
+
+
+def _store(store: Store, readings: list[Reading], connection: apsw.Connection) -> None:
+    for path, seen, record, text, problem in readings:
+        if record and (twin := connection.execute(_HOLDER, (store.key, record.id, path)).get):
+            record, problem = None, Malformed(1, f"{_SAME_ID} {Path(twin).name}")
+        cause, line = (problem.cause, problem.line) if problem else (None, None)
+        connection.execute(_SEEN, (store.key, path, seen, record and record.id, cause, line))
+        if record:
+            _note_version(connection, store, path, record, text)
+
+
+def _note_version(
+    connection: apsw.Connection, store: Store, path: str, record: Record, text: str
+) -> None:
+    values = {
+        **msgspec.structs.asdict(record),
+        "store": store.key,
+        "path": path,
+        "digest": folder.digest_of(text),
+        "markdown": text,
+        "record": as_json(record),
+        "now": stamp(),
+    }
+    connection.execute(_NEW_VERSION, values)
+
+
+_SAME_ID = "it has the same id as"
+_KNOWN = """
+    SELECT path, signature FROM record_files
+    WHERE store = ? AND path IN (SELECT value FROM json_each(?))
+"""
+# A row without a signature claims no record, and is looked at again after a crash.
+_RELEASE = """
+    UPDATE record_files SET signature = NULL
+    WHERE store = ? AND path IN (SELECT value FROM json_each(?))
+    RETURNING record_id
+"""
+_TWINS = f"""
+    SELECT path FROM record_files
+    WHERE store = ? AND record_id IS NULL AND signature IS NOT NULL AND problem LIKE '{_SAME_ID}%'
+"""
+_HOLDER = """
+    SELECT path FROM record_files INDEXED BY record_files_record
+    WHERE store = ? AND record_id = ? AND path != ? AND signature IS NOT NULL LIMIT 1
+"""
+_SEEN = """
+    REPLACE INTO record_files (store, path, signature, record_id, problem, line)
+    VALUES (?, ?, ?, ?, ?, ?)
+"""
+_NEW_VERSION = """
+    UPDATE record_versions SET known_to = :now
+    WHERE store = :store AND record_id = :id AND known_to IS NULL AND digest != :digest;
+
+    UPDATE record_versions SET path = :path
+    WHERE store = :store AND record_id = :id AND known_to IS NULL AND path != :path;
+
+    INSERT INTO record_versions (store, record_id, path, digest, markdown, record, kind, status,
+                                 access, valid_from, valid_to, known_from)
+    VALUES (:store, :id, :path, :digest, :markdown, :record, :kind, :status,
+            :access, :valid_from, :valid_to, :now)
+    ON CONFLICT DO NOTHING
+"""
+_CLOSE = """
+    UPDATE record_versions AS version SET known_to = :now
+    WHERE store = :store AND known_to IS NULL AND record_id IN (SELECT value FROM json_each(:ids))
+      AND NOT EXISTS (
+        SELECT 1 FROM record_files AS file
+        WHERE (file.store, file.path, file.record_id) = (:store, version.path, version.record_id)
+          AND file.signature IS NOT NULL
+      )
+"""
+_DROP = "DELETE FROM record_files WHERE store = ? AND path IN (SELECT value FROM json_each(?))"

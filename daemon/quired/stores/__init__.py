@@ -1,0 +1,1 @@
+"""Projects, their stores, and what a request may see of them."""

@@ -1,0 +1,25 @@
+"""Creating and locating stores."""
+
+from quire_protocol.errors import QuireError
+from quire_protocol.methods import store as methods
+from quire_protocol.methods.store import Initialized, InitParams, Root
+from quired.stores.founding import Founder
+from quired.stores.projects import Projects
+from quired.stores.views import View, working_folder
+from quired.wiring import handles
+
+
+@handles(methods.ROOT)
+def root(view: View) -> Root:
+    return Root(str(view.store.path), view.store.scope)
+
+
+@handles(methods.INIT)
+def init(params: InitParams, projects: Projects, founder: Founder) -> Initialized:
+    cwd = working_folder(params)
+    place = projects.locate(cwd) if cwd and params.view != "global" else None
+    if cwd and params.view != "global" and (place or params.view or params.shared):
+        return founder.project(cwd.resolve(), place, params)
+    if params.shared:
+        raise QuireError("invalid_request", "Only a project's store can be shared.")
+    return founder.everywhere()
