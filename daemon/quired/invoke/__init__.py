@@ -1,0 +1,1 @@
+"""`quire invoke`: a small, versioned envelope around what agents may do."""

@@ -1,0 +1,56 @@
+"""Cutting text: into chunks for the model, and down to the part worth showing. No I/O."""
+
+from collections.abc import Sequence
+
+EXCERPT_CHARACTERS = 280
+_PASSAGE_WORDS = 160
+
+
+def chunks(text: str, token_starts: Sequence[int], size: int) -> list[str]:
+    """Cut `text` into pieces of at most `size` tokens, each at its best late break."""
+    pieces, first = [], 0
+    while len(token_starts) - first > size:
+        ends = range(first + size, first + size // 2, -1)
+        end = max(ends, key=lambda token: _break_before(text, token_starts[token]))
+        pieces.append(text[token_starts[first] : token_starts[end]].strip())
+        first = end
+    return [*pieces, text[token_starts[first] if first else 0 :].strip()]
+
+
+def best_passage(text: str, terms: list[str]) -> tuple[int, str]:
+    """The number and the text of the run of paragraphs that holds most of `terms`."""
+    passages, words = [""], 0
+    for paragraph in text.split("\n\n"):
+        length = len(paragraph.split())
+        if words and words + length > _PASSAGE_WORDS:
+            passages.append("")
+            words = 0
+        passages[-1] += f"{paragraph}\n\n"
+        words += length
+    best = max(range(len(passages)), key=lambda at: _coverage(passages[at], terms))
+    return best, passages[best].strip()
+
+
+def excerpt(passage: str, terms: list[str]) -> str:
+    text = " ".join(passage.split())
+    if len(text) <= EXCERPT_CHARACTERS:
+        return text
+    room, lowered = EXCERPT_CHARACTERS - 2, text.lower()
+    found = [at for term in terms if (at := lowered.find(term)) >= 0]
+    starts = [0, *(text.rfind(" ", 0, max(at - 40, 0)) + 1 or max(at - 40, 0) for at in found)]
+    start = max(starts, key=lambda at: _coverage(text[at : at + room], terms))
+    return f"{'…' * (start > 0)}{text[start : start + room]}{'…' * (start + room < len(text))}"
+
+
+def _coverage(text: str, terms: list[str]) -> int:
+    return sum(map(text.lower().__contains__, terms))
+
+
+def _break_before(text: str, at: int) -> int:
+    before = text[max(at - 2, 0) : at]
+    return (
+        (before == "\n\n")
+        + before.endswith("\n")
+        + (before in (". ", "? "))
+        + before[-1:].isspace()
+    )

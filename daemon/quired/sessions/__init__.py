@@ -1,0 +1,1 @@
+"""Sessions: our lasting copy of the agents' transcripts."""

@@ -1,0 +1,1 @@
+"""Status, synchronisation, diagnosis and clean-up, across all subjects."""

@@ -1,0 +1,100 @@
+"""`quire status` and `quire sync`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from quire_protocol.errors import QuireError
+from quire_protocol.methods import store as methods
+from quire_protocol.methods.store import Backlog, ProjectInfo, StoreStatus, Synced, SyncParams
+from quired.db.database import Database
+from quired.db.schema import INDEX, migrations
+from quired.home import Home
+from quired.recall.embedding import Embedding
+from quired.recall.index import Index
+from quired.recall.model import Models
+from quired.records.catalog import Catalog
+from quired.records.observer import Observer
+from quired.server.lifetime import Lifetime
+from quired.sessions.importer import Importer
+from quired.stores.store import read_manifest
+from quired.stores.views import View
+from quired.wiring import Services, handles
+
+
+@handles(methods.BACKLOG)
+def backlog(importer: Importer, index: Index, models: Models) -> Backlog:
+    unembedded = index.unembedded() if models.settings.enabled else 0
+    return Backlog(importer.stats().pending_files, index.unindexed(), unembedded)
+
+
+@handles(methods.STATUS)
+def status(
+    view: View, home: Home, db: Database, catalog: Catalog, services: Services
+) -> StoreStatus:
+    store, place = view.store, view.place
+    manifest = read_manifest(store.path)
+    problems = catalog.problems(view)
+    project = None
+    if place:
+        project_id = place.project.declared_id or place.project.id
+        project = ProjectInfo(project_id, place.project.name, str(place.root), store.trusted)
+    return StoreStatus(
+        view=view.name,
+        root=str(store.path),
+        scope=store.scope,
+        initialized=manifest is not None,
+        visibility=manifest.visibility if manifest else "private",
+        project=project,
+        counts=catalog.counts(store),
+        problems=problems,
+        canonical_bytes=_size(store.path.rglob("*.md")),
+        disposable_bytes=_size(home.path.glob("index.*")) + _size(home.path.glob("logs/*")),
+        index_version=len(migrations(INDEX)),
+        embedding=services.get(Models).status(),
+        last_sync=db.value("SELECT value FROM marks WHERE name = ?", (f"synced:{store.key}",)),
+        sessions=services.get(Importer).stats(),
+        backlog=services.call(backlog),
+        workers=list(services.get(Lifetime).workers.values()),
+    )
+
+
+@handles(methods.SYNC)
+def sync(
+    params: SyncParams,
+    view: View,
+    observer: Observer,
+    catalog: Catalog,
+    importer: Importer,
+    index: Index,
+    services: Services,
+) -> Synced:
+    scans = [observer.scan(store) for store in view.stores]
+    importer.sync()
+    index.catch_up()
+    if params.wait:
+        services.call(_await_embedding)
+    return Synced(
+        indexed=sum(scan.indexed for scan in scans),
+        unchanged=sum(scan.unchanged for scan in scans),
+        removed=sum(scan.removed for scan in scans),
+        problems=catalog.problems(view),
+        sessions=importer.stats(),
+        backlog=services.call(backlog),
+    )
+
+
+def _await_embedding(models: Models, embedding: Embedding, lifetime: Lifetime) -> None:
+    if not models.settings.enabled:
+        return
+    model = models.fetch()
+    state = lifetime.workers[embedding.name]
+    restarts = state.restarts
+    embedding.bell.set()
+    while not embedding.is_done(model):
+        if state.restarts > restarts:
+            raise QuireError("unavailable", f"Embedding stopped: {state.fault}")
+        lifetime.checkpoint(pause=0.05)
+
+
+def _size(paths: Iterable[Path]) -> int:
+    return sum(path.stat().st_size for path in paths if path.is_file())
