@@ -1,0 +1,1 @@
+"""Quire's clients. They know an address and a message format, and nothing of the work."""

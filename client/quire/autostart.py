@@ -1,0 +1,97 @@
+"""Starting the daemon of a home, and ending it."""
+
+import fcntl
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from quire.channels import DAEMON_COMMAND
+from quire_protocol.address import DAEMON_LOCK
+from quire_protocol.errors import QuireError
+
+_STOP_SECONDS = 20
+
+
+@contextmanager
+def start_lock(home: str, seconds: float) -> Iterator[None]:
+    """Held while a client starts or replaces the daemon, so that the others wait for it."""
+    try:
+        os.makedirs(home, mode=0o700, exist_ok=True)
+        lock = os.open(os.path.join(home, "start.lock"), os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError as error:
+        message = f"Cannot use {home}: {error.strerror}. Set QUIRE_HOME to a folder of your own."
+        raise QuireError("unavailable", message) from None
+    try:
+        if not _acquire(lock, seconds):
+            raise QuireError("timeout", "Another client is still starting the daemon. Try again.")
+        yield
+    finally:
+        os.close(lock)
+
+
+def start(environment: dict[str, str], seconds: float) -> None:
+    """Start a daemon that outlives us, and return once it is listening."""
+    daemon = subprocess.Popen(
+        [*DAEMON_COMMAND, "--on-demand"],
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    )
+    assert daemon.stderr
+    with daemon.stderr as complaints:
+        # It closes this pipe once it is ready, or says why it is not.
+        if not select.select([complaints], [], [], seconds)[0]:
+            raise QuireError("timeout", "The daemon is still starting. Try again in a moment.")
+        complaint = complaints.read().decode(errors="replace").strip()
+    if complaint.startswith(("quired: ", "Traceback")) or "\nquired: " in complaint:
+        daemon.wait()
+        cause = complaint.splitlines()[-1].removeprefix("quired: ")
+        raise QuireError("unavailable", f"The daemon did not start. {cause}")
+    daemon.returncode = 0  # it is meant to outlive this object, which would otherwise warn of that
+
+
+def stop(home: str) -> int | None:
+    """End the daemon of `home`, and wait for that. Returns its pid, or None if there was none."""
+    pid = running_pid(home)
+    if pid is None:
+        return None
+    for kind in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError):
+            os.kill(pid, kind)
+        if running_pid(home, _STOP_SECONDS) != pid:
+            break
+    return pid
+
+
+def running_pid(home: str, patience: float = 0) -> int | None:
+    """The daemon of `home`, if it is still there after `patience` seconds.
+
+    Only the holder of the lock counts, so a leftover pid that now names another process is ignored.
+    """
+    try:
+        lock = os.open(os.path.join(home, DAEMON_LOCK), os.O_RDONLY)
+    except OSError:
+        return None
+    try:
+        return None if _acquire(lock, patience) else int(os.read(lock, 32) or 0) or None
+    finally:
+        os.close(lock)
+
+
+def _acquire(lock: int, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.01)
+        else:
+            return True

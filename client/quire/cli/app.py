@@ -1,0 +1,105 @@
+"""The root command. It imports only the module of the command that was asked for."""
+
+import importlib
+import importlib.util
+import os
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from quire.cli import output
+from quire.cli.options import with_shared_options
+from quire_protocol import VERSION
+from quire_protocol.errors import QuireError
+
+# For each panel of the help: the modules of `quire.cli`, and the commands in each one's `app`.
+COMMANDS = {
+    "Recall": {"recall": "search context show", "brief": "brief", "why": "why"},
+    "Records": {"records": "add edit list supersede archive restore forget", "time": "log expire"},
+    "Review": {
+        "review": "propose inbox approve reject audit",
+        "capture": "extract synthesize jobs",
+        "usefulness": "feedback health",
+    },
+    "Trust": {"receipts": "verify stale explain recheck", "timeline": "timeline"},
+    "Graph and sessions": {"graph": "graph", "sessions": "sessions"},
+    "Store": {
+        "store": "init root status sync watch reindex doctor gc model",
+        "archives": "export verify-export import",
+        "backup": "backup",
+    },
+    "Integration": {
+        "setup": "setup skill",
+        "agents": "mcp hook",
+        "protocol": "invoke schema",
+        "lsp": "lsp",
+        "ui": "ui",
+        "daemon": "daemon",
+        "service": "service",
+        "completions": "completions",
+        "evaluate": "evaluate",
+        "demo": "demo",
+    },
+}
+_PLACES = {
+    name: (panel, module)
+    for panel, modules in COMMANDS.items()
+    for module, names in modules.items()
+    for name in names.split()
+}
+
+
+class LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [
+            name
+            for name, (_, module) in _PLACES.items()
+            if importlib.util.find_spec(f"quire.cli.{module}")
+        ]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in _PLACES:
+            from difflib import get_close_matches
+
+            if not ctx.resilient_parsing and (close := get_close_matches(cmd_name, _PLACES, 1)):
+                ctx.fail(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?")
+            return None
+        panel, module = _PLACES[cmd_name]
+        commands = typer.main.get_group(importlib.import_module(f"quire.cli.{module}").app).commands
+        command: Any = commands[cmd_name]
+        command.rich_help_panel = panel
+        return with_shared_options(command)
+
+
+app = typer.Typer(cls=LazyGroup, add_completion=False, no_args_is_help=True)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        output.say(f"quire {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def quire(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """The memory that all of your coding agents share."""
+
+
+def root_command() -> Any:
+    return with_shared_options(typer.main.get_command(app))
+
+
+def run() -> None:
+    try:
+        root_command().main(prog_name="quire")
+    except QuireError as error:
+        output.fail(error)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,113 @@
+"""The options that may stand before or after any command, and those that several have."""
+
+import os
+from functools import cache
+from typing import Annotated, Any
+
+import typer
+
+from quire_protocol.errors import QuireError
+
+_PANEL = "Options for any command"
+
+
+class Shared:
+    json = False
+    view: str | None = None
+    color = "auto"
+
+
+shared = Shared()
+
+
+def _choose_json(wanted: bool) -> None:
+    shared.json |= bool(wanted)
+
+
+def _choose_view(option: typer.CallbackParam, wanted: bool) -> None:
+    view = option.opts[0].removeprefix("--")
+    if wanted and shared.view not in (None, view):
+        raise typer.BadParameter(f"it cannot go with --{shared.view}.")
+    if wanted:
+        shared.view = view
+
+
+def _choose_color(when: str | None) -> None:
+    if when not in (None, "auto", "always", "never"):
+        raise typer.BadParameter("it is auto, always or never.")
+    shared.color = when or shared.color
+
+
+def _option(name: str, text: str, callback: Any, **more: Any) -> Any:
+    return typer.Option(name, help=text, callback=callback, rich_help_panel=_PANEL, **more)
+
+
+def _shared_options(
+    any_json: Annotated[bool, _option("--json", "Print the result as JSON.", _choose_json)] = False,
+    any_project: Annotated[
+        bool, _option("--project", "This project, then the global store.", _choose_view)
+    ] = False,
+    any_local: Annotated[bool, _option("--local", "This project only.", _choose_view)] = False,
+    any_global: Annotated[bool, _option("--global", "The global store.", _choose_view)] = False,
+    any_color: Annotated[
+        str | None, _option("--color", "auto, always or never.", _choose_color, metavar="WHEN")
+    ] = None,
+) -> None:
+    """Never called: typer reads the options from this signature."""
+
+
+@cache
+def _parameters() -> list[Any]:
+    parameters = typer.main.get_params_convertors_ctx_param_name_from_function(_shared_options)[0]
+    for parameter in parameters:
+        parameter.expose_value = False
+    return parameters
+
+
+def with_shared_options(command: Any) -> Any:
+    command.params = [*command.params, *_parameters()]
+    for subcommand in getattr(command, "commands", {}).values():
+        with_shared_options(subcommand)
+    return command
+
+
+def moment(text: str) -> str:
+    """Read a time here, where the user's zone is known."""
+    from quire_protocol.times import parse_time
+
+    try:
+        return parse_time(text)
+    except QuireError as error:
+        raise typer.BadParameter(error.message) from None
+
+
+def time_option(text: str) -> Any:
+    return typer.Option(help=text, parser=moment, metavar="TIME")
+
+
+RecordId = Annotated[str, typer.Argument(metavar="ID", help="An id, or its last eight digits.")]
+All = Annotated[
+    bool, typer.Option("--all", help="Include superseded, archived and expired records.")
+]
+Kinds = Annotated[list[str] | None, typer.Option("--kind", help="Only this kind. Repeatable.")]
+Tags = Annotated[list[str] | None, typer.Option("--tag", help="Only with this tag. Repeatable.")]
+Since = Annotated[str | None, time_option("Only what was learned since then.")]
+KnownAt = Annotated[str | None, time_option("What was believed then.")]
+ValidAt = Annotated[str | None, time_option("What was true then.")]
+IncludeFuture = Annotated[
+    bool, typer.Option("--include-future", help="Include what is not true yet.")
+]
+InProject = Annotated[
+    str | None,
+    typer.Option(
+        "--in", metavar="PROJECT", help="The sessions of this project: a folder's name or path."
+    ),
+]
+AllProjects = Annotated[bool, typer.Option("--all-projects", help="The sessions of every project.")]
+
+
+def project_reference(given: str | None) -> str | None:
+    """A project's name as it is; a path made absolute, since the daemon's folder is not ours."""
+    if given and ("/" in given or given in (".", "..")):
+        return os.path.realpath(os.path.expanduser(given))
+    return given

@@ -1,0 +1,93 @@
+"""Everything that the command line prints goes through here, so stored text stays text."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn, TextIO
+
+from quire.cli.options import shared
+from quire_protocol.errors import QuireError
+
+# Control characters, and those that reorder the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+
+Span = str | tuple[str, str]
+"""A text, alone or with the name of a style."""
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def is_interactive() -> bool:
+    """Whether there is a person to ask. Nothing prompts or opens an editor otherwise."""
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def say(*spans: Span, end: str = "\n") -> None:
+    """Print a result."""
+    _write(sys.stdout, spans, end)
+
+
+def note(*spans: Span, end: str = "\n") -> None:
+    """Print a message that is not part of the result."""
+    _write(sys.stderr, spans, end)
+
+
+def row(*cells: object) -> None:
+    """Print tab-separated cells."""
+    say("\t".join(one_line(str(cell)) for cell in cells))
+
+
+def facts(named: dict[str, object]) -> None:
+    width = max(map(len, named)) + 2
+    for name, value in named.items():
+        if value is not None:
+            say((name.ljust(width), "dim"), str(value))
+
+
+def print_json(value: object) -> None:
+    import json
+
+    text = json.dumps(value, indent=2, ensure_ascii=False)
+    escaped = _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    sys.stdout.buffer.write(f"{escaped}\n".encode())
+    sys.stdout.buffer.flush()
+
+
+def present(result: Any, render: Callable[[Any], None]) -> None:
+    """Print `result` as it is under `--json`, and otherwise with `render`."""
+    (print_json if shared.json else render)(result)
+
+
+def fail(error: QuireError) -> NoReturn:
+    if shared.json:
+        print_json({"error": {"code": error.code, "message": error.message}})
+    note(("error: ", "red"), error.message)
+    sys.exit(2 if error.details.get("usage") else 1)
+
+
+def usage_error(message: str) -> QuireError:
+    return QuireError("invalid_request", message, usage=True)
+
+
+def _write(stream: TextIO, spans: tuple[Span, ...], end: str) -> None:
+    on_terminal = stream.isatty() and not os.environ.get("NO_COLOR")
+    coloured = shared.color == "always" or (shared.color == "auto" and on_terminal)
+    parts = []
+    for span in spans:
+        text, style = (span, "") if isinstance(span, str) else span
+        text = printable(text)
+        parts.append(f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if coloured and style else text)
+    stream.write("".join(parts).encode(stream.encoding, "replace").decode(stream.encoding) + end)
+    stream.flush()

@@ -1,0 +1,169 @@
+"""A connection to the daemon, which is started or replaced if need be."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from quire import wire
+from quire.channels import ChildChannel, SocketChannel, Unsent
+from quire_protocol import VERSION
+from quire_protocol.address import TRANSCRIPT_VARIABLES, default_home, socket_path
+from quire_protocol.errors import QuireError
+from quire_protocol.limits import REQUEST_BYTES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any, Self
+
+_START_SECONDS = 60
+_ATTEMPTS = 5
+
+
+class Connection:
+    """Calls methods by name, with plain JSON values. For one thread at a time.
+
+    `timeout` bounds each call, including any start of the daemon. `environment` selects the home,
+    and is what a daemon that this connection starts inherits.
+    """
+
+    def __init__(
+        self,
+        *,
+        caller: str = "agent",
+        cwd: str | None = None,
+        view: str | None = None,
+        timeout: float | None = None,
+        autostart: bool = True,
+        environment: Mapping[str, str] = os.environ,
+    ) -> None:
+        self.home = default_home(environment)
+        self.notices: list[str] = []
+        self._context = {"caller": caller, "cwd": cwd or _working_folder(), "view": view}
+        self._timeout = timeout
+        self._autostart = autostart
+        self._environment = environment
+        self._channel: SocketChannel | ChildChannel | None = None
+        self._deadline: float | None = None
+        self._has_replaced = False
+
+    def call(self, method: str, /, **params: object) -> Any:
+        """The result of `method`. Params that are None are left out."""
+        self._deadline = self._timeout and time.monotonic() + self._timeout
+        given = {name: value for name, value in params.items() if value is not None}
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            try:
+                if self._channel is None:
+                    self._open()
+                return self._exchange(method, given)
+            except QuireError as error:
+                # Only what the daemon says that it has not begun is sent again.
+                if not (attempts_left and error.details.get("unapplied")):
+                    raise
+            except TimeoutError:
+                self.close()
+                raise QuireError("timeout", "The daemon did not answer in time.") from None
+        raise AssertionError
+
+    def close(self) -> None:
+        if self._channel:
+            self._channel.close()
+            self._channel = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _open(self) -> None:
+        if self._connect() and not self._is_outdated(self._hello()):
+            return
+        if not self._autostart:
+            raise QuireError("unavailable", "The daemon is not running.", stopped=True)
+
+        from quire import autostart
+
+        self.close()
+        with autostart.start_lock(self.home, self._seconds_left() or _START_SECONDS):
+            if self._connect():
+                if not self._is_outdated(self._hello()):
+                    return
+                self._has_replaced = True
+                self._exchange("v1.daemon.stop", {"caller": "human"})
+                self.close()
+                autostart.running_pid(self.home, self._seconds_left() or _START_SECONDS)
+            autostart.start(self._daemon_environment(), self._seconds_left() or _START_SECONDS)
+        if not self._connect():
+            raise _lost(unapplied=True)
+        self._hello()
+
+    def _connect(self) -> bool:
+        try:
+            self._channel = SocketChannel(socket_path(self.home), self._seconds_left())
+        except PermissionError:
+            self._channel = ChildChannel(self._daemon_environment())
+        except (FileNotFoundError, NotADirectoryError, ConnectionError):
+            return False
+        except BlockingIOError:
+            raise TimeoutError from None  # its queue of connections is full
+        return True
+
+    def _hello(self) -> str:
+        known = self._environment
+        environment = {name: known[name] for name in TRANSCRIPT_VARIABLES if name in known}
+        hello = self._exchange("v1.hello", {"environment": environment}, repeatable=True)
+        self.notices += hello["notices"]
+        return str(hello["version"])
+
+    def _is_outdated(self, version: str) -> bool:
+        older = _numbers(version) < _numbers(VERSION)
+        return older and self._autostart and not self._has_replaced
+
+    def _exchange(self, method: str, params: dict[str, object], repeatable: bool = False) -> Any:
+        assert self._channel
+        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": self._context | params}
+        line = wire.encode(request)
+        if len(line) > REQUEST_BYTES:
+            raise QuireError(
+                "input_too_large", f"A request may have {REQUEST_BYTES:,} bytes at most."
+            )
+        try:
+            answer = self._channel.exchange(line, self._seconds_left())
+        except Unsent:
+            answer, repeatable = b"", True
+        response = wire.decode(answer) if answer else {}
+        if "result" in response:
+            return response["result"]
+        if response.get("id") is None:
+            self.close()
+        if not response:
+            raise _lost(unapplied=repeatable)
+        details = response["error"]["data"]
+        raise QuireError(details.pop("code"), response["error"]["message"], **details)
+
+    def _seconds_left(self) -> float | None:
+        return max(self._deadline - time.monotonic(), 0.001) if self._deadline else None
+
+    def _daemon_environment(self) -> dict[str, str]:
+        return {**self._environment, "QUIRE_HOME": self.home}
+
+
+def _lost(*, unapplied: bool) -> QuireError:
+    return QuireError(
+        "unavailable",
+        "The daemon went away before it answered. If this was a write, check whether it took.",
+        unapplied=unapplied,
+    )
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".") if part.isdigit()]
+
+
+def _working_folder() -> str | None:
+    try:
+        return os.getcwd()
+    except OSError:
+        return None  # it has been deleted

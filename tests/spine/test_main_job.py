@@ -1,0 +1,15 @@
+"""A question in plain words gets the record or the conversation that answers it."""
+
+
+def test_a_paraphrase_finds_the_record_and_the_conversation(hybrid_user):
+    user = hybrid_user
+    user.repository()
+    user.claude_transcript("the build is slow", "I cached the node modules, so CI is quicker.")
+    user.run("add", "--title", "Prices are in cents", "--body", "Never store a price as a float.")
+    user.run("sync", "--wait")
+
+    money = user.json("search", "how do we represent money?")
+    assert money["retrieval_mode"] == "hybrid"
+    assert money["hits"][0]["title"] == "Prices are in cents"
+    hit = user.json("search", "what made continuous integration faster, caching?")["hits"][0]
+    assert "I cached the node modules" in user.run("show", hit["id"]).stdout
