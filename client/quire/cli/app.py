@@ -20,7 +20,8 @@ COMMANDS = {
     "Records": {"records": "add edit list supersede archive restore forget", "time": "log expire"},
     "Review": {
         "review": "propose inbox approve reject audit",
-        "capture": "extract synthesize jobs",
+        "capture": "extract",
+        "jobs": "synthesize jobs",
         "usefulness": "feedback health",
     },
     "Trust": {"receipts": "verify stale explain recheck", "timeline": "timeline"},
