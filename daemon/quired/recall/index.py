@@ -85,6 +85,13 @@ class Index(Worker):
             return int(self._db.value(f"SELECT count(*) {unused}"))
         return len(self._db.execute(f"DELETE {unused} RETURNING 1"))
 
+    def erase(self) -> None:
+        """Leave no trace in the index's files of the items that their layers have deleted."""
+        with self._rebuilding:
+            self.catch_up()
+            self.drop_unused_vectors()
+            self._db.rows("PRAGMA idx.wal_checkpoint(TRUNCATE)")
+
     def rebuild(self) -> tuple[int, int]:
         """Build a new index beside the old, then swap. Returns its documents and vectors."""
         path = _FRESH.path(self._home.path)

@@ -46,6 +46,8 @@ class SearchParams(RecordFilter, kw_only=True):
 class ContextParams(SearchParams, kw_only=True):
     budget: Annotated[int, Meta(ge=1, le=limits.CONTEXT_WORDS)] = 512
     """The most words to return."""
+    strict: bool = False
+    """Return only what is clearly relevant: for text that is injected without being asked for."""
 
 
 class Origin(Struct, kw_only=True):

@@ -1,0 +1,1 @@
+"""Measurements, each beside its floor. Run one as `python -m benchmarks.NAME`."""
