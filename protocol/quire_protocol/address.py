@@ -15,6 +15,8 @@ _LONGEST_SOCKET_PATH = 103
 
 DAEMON_LOCK = "daemon.lock"
 LOG = "logs/quired.log"
+MISSED_HOOKS = "missed-hooks"
+"""Where a hook that got no answer in time leaves word for the daemon."""
 
 # The variables by which coding agents say where their transcripts are. A client passes on those
 # that it has, since the daemon may have been started by a program that had none.
