@@ -1,0 +1,1 @@
+"""The working graph: entities, truths, relations, tasks and skills."""
