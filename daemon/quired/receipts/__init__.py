@@ -1,0 +1,1 @@
+"""Receipts: what a record cites, and whether the code still agrees with it."""

@@ -1,0 +1,147 @@
+"""Making receipts: filling in the commit, the time and the hashes of the sources that are given."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from quire_protocol.errors import QuireError
+from quire_protocol.methods.records import Source
+from quire_protocol.times import stamp
+from quired.receipts import fingerprint
+from quired.receipts.fingerprint import Fingerprint, Lines
+from quired.receipts.judge import Judge, is_receipt, place
+from quired.receipts.originals import Originals, excerpt, readable
+from quired.receipts.states import Receipts
+from quired.receipts.worktree import Unreadable, Worktree, is_glob, matcher
+from quired.stores.store import Store
+from quired.stores.views import View
+
+_COPIES_FOR_A_GLOB = 200
+
+
+class Issuer:
+    def __init__(self, receipts: Receipts, originals: Originals) -> None:
+        self._receipts = receipts
+        self._originals = originals
+
+    def fill(self, view: View, store: Store, sources: Iterable[Source]) -> list[Source]:
+        """`sources`, as a record in `store` is to hold them. Runs git: not on the DB thread.
+
+        A source that has all its hashes keeps them, so passing one on vouches for nothing.
+        """
+        sources = [_without_home(view, each) for each in sources]
+        for source in sources:
+            if source.lines and not source.file:
+                raise QuireError("invalid_request", "A source with `lines` also needs a `file`.")
+        if not any(map(is_receipt, sources)):
+            return sources
+        judge = self._receipts.judge(view, rehash=True)
+        if store.root is None:
+            raise QuireError(
+                "invalid_request",
+                "A global record cannot cite files. Store it in the project, or leave them out.",
+            )
+        return [self._issue(judge, each) if is_receipt(each) else each for each in sources]
+
+    def _issue(self, judge: Judge, source: Source) -> Source:
+        tree = judge.tree
+        file = tree.relative(source.file) if source.file else None
+        entries = list(dict.fromkeys(_entry(tree, each) for each in source.stale_if_files_change))
+        cited = source.content_hash
+        if file and not Fingerprint.parse(cited or ""):
+            cited = self._file(judge, file, source.lines)
+        watched = {
+            entry: source.watched_hashes.get(entry) or self._watched(judge, entry)
+            for entry in entries
+        }
+        issued = replace(
+            source,
+            file=file,
+            content_hash=cited,
+            stale_if_files_change=entries,
+            watched_hashes=watched,
+        )
+        if (cited, watched) == (source.content_hash, source.watched_hashes):
+            return issued
+        return replace(issued, commit=tree.history.head, last_verified=stamp())
+
+    def _file(self, judge: Judge, file: str, lines: Lines | None) -> str:
+        try:
+            data = judge.tree.read(file)
+        except Unreadable as error:
+            raise _refusal(file, error) from None
+        if lines:
+            _check_lines(file, lines, data)
+        found, text = Fingerprint.of(data, lines), excerpt(data, lines)
+        found = found._replace(shared=_stands_elsewhere(judge, file, lines, found, text))
+        self._originals.keep(str(found), {file: text})
+        return str(found)
+
+    def _watched(self, judge: Judge, entry: str) -> str:
+        tree = judge.tree
+        if not is_glob(entry) or os.path.isfile(tree.root / entry):
+            return self._file(judge, entry, None)
+        try:
+            found = judge.glob_fingerprint(entry)
+        except Unreadable as error:
+            raise _refusal(entry, error) from None
+        head = tree.history.head
+        uncommitted = tree.history.changed_since(head) if head else tree.files
+        paths = sorted(filter(matcher(entry), uncommitted))[:_COPIES_FOR_A_GLOB]
+        self._originals.keep(found, {path: text_of(tree, path) for path in paths})
+        return found
+
+
+def text_of(tree: Worktree, path: str) -> list[str] | None:
+    try:
+        return readable(tree.read(path))
+    except Unreadable:
+        return None
+
+
+def _entry(tree: Worktree, given: str) -> str:
+    entry = tree.relative(given)
+    if entry == ".":
+        return "**"
+    return f"{entry}/" if os.path.isdir(tree.root / entry) else entry
+
+
+def _check_lines(file: str, lines: Lines, data: bytes) -> None:
+    if not 1 <= lines[0] <= lines[1]:
+        cause = "lines count from 1, and the first comes first"
+    elif fingerprint.is_binary(data):
+        cause = "that file is not text, so cite all of it"
+    elif lines[1] > (count := fingerprint.line_count(data)):
+        cause = f"that file ends at line {count}"
+    else:
+        return
+    raise QuireError("invalid_request", f"Cannot cite {place(file, lines)}: {cause}.")
+
+
+def _stands_elsewhere(
+    judge: Judge, file: str, lines: Lines | None, found: Fingerprint, text: list[str]
+) -> bool:
+    clue = max((line.strip() for line in text), key=len, default="")[:200]
+    if not clue or "\0" in clue or "\ufffd" in clue or "[redacted " in clue:
+        return True  # there is no way to look, so assume the worst
+    others = [path for path in judge.tree.history.holding(clue) if path != file]
+    return bool(judge.holders(others, lines, str(found._replace(copies=1))))
+
+
+def _refusal(path: str, error: Unreadable) -> QuireError:
+    code = {"missing": "not_found", "outside_project": "path_denied"}.get(error.state)
+    hint = " Paths start at the top of the project." if error.state == "missing" else ""
+    return QuireError(code or "invalid_request", f"Cannot cite {path}: it {error.cause}.{hint}")
+
+
+def _without_home(view: View, source: Source) -> Source:
+    """A record may be shared, so its references do not spell out the user's folders."""
+    if not source.reference:
+        return source
+    reference, home = source.reference, os.path.expanduser("~")
+    tops = {str(view.place.root): ""} if view.place else {}
+    for top, short in (tops | {home: "~/", os.path.realpath(home): "~/"}).items():
+        reference = re.sub(rf"(?:file://|(?<![\w./~-])){re.escape(top)}/", short, reference)
+    return replace(source, reference=reference)

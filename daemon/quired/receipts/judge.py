@@ -1,0 +1,180 @@
+"""Judging a source from its own fields and a working tree, and from nothing else."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+
+from quire_protocol.methods.recall import ReceiptState
+from quire_protocol.methods.receipts import ReceiptCheck
+from quire_protocol.methods.records import Source
+from quired.receipts import fingerprint
+from quired.receipts.fingerprint import Fingerprint, Lines
+from quired.receipts.worktree import Unreadable, Worktree, is_glob
+
+_BEST_FIRST: tuple[ReceiptState, ...] = (
+    "untracked",
+    "fresh",
+    "moved",
+    "stale",
+    "invalid_source",
+    "missing",
+    "outside_project",
+    "corrupted",
+)
+_NO_HASH = "has no hash to compare with, until `quire recheck` adds one"
+
+
+def worst(checks: Iterable[ReceiptCheck]) -> ReceiptState:
+    return max([each.state for each in checks], key=_BEST_FIRST.index, default="untracked")
+
+
+def place(file: str, lines: Lines | None) -> str:
+    if lines is None:
+        return file
+    return f"{file}:{lines[0]}" if lines[0] == lines[1] else f"{file}:{lines[0]}-{lines[1]}"
+
+
+def is_receipt(source: Source) -> bool:
+    return bool(source.file or source.stale_if_files_change)
+
+
+def watches_many(source: Source, entry: str) -> bool:
+    """Whether `entry` is a glob. A file may be called `[id].tsx`, so its hash has the last word."""
+    known = source.watched_hashes.get(entry)
+    return known.startswith(fingerprint.FILES) if known else is_glob(entry)
+
+
+class Judge:
+    def __init__(self, tree: Worktree) -> None:
+        self.tree = tree
+        self._globs: dict[str, str] = {}
+
+    def checks(self, source: Source) -> list[ReceiptCheck]:
+        """The verdict on the cited file, then one on each watched entry."""
+        checks = [self.cited(source, source.file)] if source.file else []
+        for entry in source.stale_if_files_change:
+            checks.append(self.watched(source, entry))
+        return checks
+
+    def cited(self, source: Source, file: str) -> ReceiptCheck:
+        return self._file(file, source.lines, source.content_hash, source.commit)
+
+    def watched(self, source: Source, entry: str) -> ReceiptCheck:
+        known = source.watched_hashes.get(entry)
+        if watches_many(source, entry):
+            check = self._glob(entry, known)
+        else:
+            check = self._file(entry, None, known, source.commit)
+        check.watched = True
+        return check
+
+    def glob_fingerprint(self, glob: str) -> str:
+        if glob not in self._globs:
+            if glob.startswith("/") or ".." in glob.split("/"):
+                raise Unreadable("outside_project", "leads out of the project")
+            digests = {}
+            for path in self.tree.matching(glob):
+                with suppress(Unreadable):  # deleted but still tracked, or a link out
+                    digests[path] = self.tree.examine(path, fingerprint.whole_digest)
+            self._globs[glob] = fingerprint.of_files(digests)
+        return self._globs[glob]
+
+    def holders(self, paths: Iterable[str], lines: Lines | None, cited: str) -> list[str]:
+        """Those of `paths` that have the cited content."""
+        found = []
+        for path in paths:
+            with suppress(Unreadable):
+                if fingerprint.compare(self.tree.read(path), lines, cited)[0] in ("fresh", "moved"):
+                    found.append(path)
+        return found
+
+    def _file(
+        self, file: str, lines: Lines | None, cited: str | None, commit: str | None
+    ) -> ReceiptCheck:
+        if lines and not 1 <= lines[0] <= lines[1]:
+            return _verdict("corrupted", file, lines, "is not a range of lines")
+        if not (cited and cited.startswith(fingerprint.TEXT)):
+            cited = self._as_committed(file, lines, commit)
+        try:
+            return self._compare(file, file, lines, cited)
+        except Unreadable as error:
+            if error.state == "missing" and (renamed := self._successor(file, lines, cited)):
+                with suppress(Unreadable):
+                    return self._compare(file, renamed, lines, cited)
+            return _verdict(error.state, file, lines, error.cause)
+
+    def _compare(self, file: str, now: str, lines: Lines | None, cited: str | None) -> ReceiptCheck:
+        state: ReceiptState
+        if cited:
+            state, found = self.tree.examine(now, fingerprint.compare, lines, cited)
+        elif self.tree.examine(now, fingerprint.line_count) < (lines[1] if lines else 0):
+            state, found = "invalid_source", None
+        else:
+            state, found = "untracked", lines
+        if state == "fresh" and now == file:
+            return ReceiptCheck(
+                state=state, file=file, lines=lines, present_file=now, present_lines=found
+            )
+        state = "moved" if state == "fresh" else state
+        cause = {
+            "moved": f"has moved to {place(now, found)}",
+            "stale": "has changed",
+            "invalid_source": "runs past the end of the file",
+            "corrupted": "has a damaged hash",
+            "untracked": _NO_HASH,
+        }[state]
+        if now != file and state != "moved":
+            cause += f" (the file is now {now})"
+        check = _verdict(state, file, lines, cause)
+        check.present_file, check.present_lines = now, found
+        return check
+
+    def _glob(self, glob: str, known: str | None) -> ReceiptCheck:
+        try:
+            present = self.glob_fingerprint(glob)
+        except Unreadable as error:
+            return _verdict(error.state, glob, None, error.cause)
+        if known is None:
+            return _verdict("untracked", glob, None, _NO_HASH)
+        if known != present:
+            return _verdict("stale", glob, None, "matches files that have changed")
+        return ReceiptCheck(state="fresh", file=glob)
+
+    def _as_committed(self, file: str, lines: Lines | None, commit: str | None) -> str | None:
+        """A fingerprint for a receipt that was typed or imported with only a commit."""
+
+        def work() -> str | None:
+            data = self.tree.history.blob(commit, file) if "\0" not in file else None
+            if data is None or (lines and lines[1] > fingerprint.line_count(data)):
+                return None
+            return str(Fingerprint.of(data, lines)._replace(shared=True))
+
+        return self.tree.remembered((commit, file, lines), work) if commit else None
+
+    def _successor(self, file: str, lines: Lines | None, cited: str | None) -> str | None:
+        """The file that a vanished one has become."""
+
+        def work() -> str | None:
+            if renamed := self.tree.history.renamed(file):
+                return renamed
+            # A shallow clone has no record of the rename, nor has git of a plain `mv`.
+            known = Fingerprint.parse(cited or "")
+            if known is None or known.shared:
+                return None
+            suffix = os.path.splitext(file)[1]
+            alike = [path for path in self.tree.files if os.path.splitext(path)[1] == suffix]
+            holders = self.holders(alike, lines, str(known))
+            return holders[0] if len(holders) == 1 else None
+
+        return self.tree.remembered((self._listing, file, lines, cited), work)
+
+    @cached_property
+    def _listing(self) -> int:
+        return hash(self.tree.files)
+
+
+def _verdict(state: ReceiptState, file: str, lines: Lines | None, cause: str) -> ReceiptCheck:
+    return ReceiptCheck(
+        state=state, file=file, lines=lines, message=f"{place(file, lines)} {cause}"
+    )

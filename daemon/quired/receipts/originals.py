@@ -1,0 +1,91 @@
+"""What cited code looked like when it was cited: from our own copy, or else from git."""
+
+from collections.abc import Mapping
+
+import msgspec
+
+from quired.db.database import Database, as_json
+from quired.receipts import fingerprint
+from quired.receipts.fingerprint import Lines
+from quired.receipts.history import History
+from quired.secrets import redact
+
+_LARGEST_COPY = 1024 * 1024
+_COMMITS_SEARCHED = 30
+
+
+def readable(data: bytes) -> list[str]:
+    """The lines of a file, fit to be kept or shown. Redaction does not shift their numbers."""
+    if fingerprint.is_binary(data):
+        return [f"(binary data, {fingerprint.whole_digest(data)})"]
+    lines = [line.decode(errors="replace") for line in fingerprint.split_lines(data)]
+    text = "\n".join(lines)
+    if (clean := redact(text)) == text:
+        return lines
+    return _realigned(lines, clean.split("\n"))
+
+
+def excerpt(data: bytes, lines: Lines | None) -> list[str]:
+    return readable(data)[lines[0] - 1 : lines[1]] if lines else readable(data)
+
+
+class Originals:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def keep(self, cited: str, files: Mapping[str, list[str] | None]) -> None:
+        if files and len(encoded := as_json(files)) <= _LARGEST_COPY:
+            self._db.execute("REPLACE INTO receipt_originals VALUES (?, ?)", (cited, encoded))
+
+    def kept(self, cited: str | None) -> dict[str, list[str] | None]:
+        encoded = self._db.value(
+            "SELECT files FROM receipt_originals WHERE fingerprint = ?", [cited]
+        )
+        return msgspec.json.decode(encoded or "{}", type=dict[str, list[str] | None])
+
+    def find(
+        self,
+        history: History,
+        file: str,
+        lines: Lines | None,
+        cited: str | None,
+        commit: str | None,
+    ) -> list[str] | None:
+        """The text that has the fingerprint `cited`, or failing one, that stood in `commit`."""
+        for text in self.kept(cited).values():
+            return text
+        if not (cited and cited.startswith(fingerprint.TEXT)):
+            data = history.blob(commit, file)
+            return None if data is None else excerpt(data, lines)
+        # Code is often cited first and committed afterwards.
+        for candidate in (commit, *history.commits_of(file, _COMMITS_SEARCHED)):
+            if (data := history.blob(candidate, file)) is not None:
+                state, found = fingerprint.compare(data, lines, cited)
+                if state in ("fresh", "moved"):
+                    return excerpt(data, found)
+        return None
+
+    def drop_unused(self) -> None:
+        """Erase the copies that no version of any record cites."""
+        self._db.execute(_DROP_UNUSED)
+
+
+def _realigned(lines: list[str], clean: list[str]) -> list[str]:
+    """`clean`, with blank lines where the redaction of a private key took lines away."""
+    aligned: list[str] = []
+    for number, line in enumerate(clean):
+        aligned.append(line)
+        if "[redacted private key]" in line and number + 1 < len(clean):
+            following = clean[number + 1]
+            spare = len(lines) - len(aligned) - (len(clean) - number - 1)
+            span = lines[len(aligned) : len(aligned) + spare]
+            aligned += [""] * (span.index(following) if following in span else spare)
+    return aligned + [""] * (len(lines) - len(aligned))
+
+
+_DROP_UNUSED = """
+    DELETE FROM receipt_originals WHERE fingerprint NOT IN (
+        SELECT part.atom FROM record_versions AS v, json_tree(v.record, '$.sources') AS part
+        WHERE part.type = 'text'
+    )
+"""

@@ -1,0 +1,231 @@
+"""Receipts: whether the code that a record cites still agrees with it."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from quire_protocol.method import Method, Params
+from quire_protocol.methods.recall import ReceiptState
+from quire_protocol.methods.records import IdParams, Source
+
+SAFE_STATES: tuple[ReceiptState, ...] = ("fresh", "moved", "untracked")
+ReceiptHealth = Literal["healthy", "stale", "broken"]
+
+
+class ReceiptCheck(Struct, kw_only=True):
+    """The verdict on one cited or watched path."""
+
+    state: ReceiptState
+    file: str
+    """As the record has it. What is watched may be a glob."""
+    lines: tuple[int, int] | None = None
+    watched: bool = False
+    present_file: str | None = None
+    """Where it is now, if it is anywhere."""
+    present_lines: tuple[int, int] | None = None
+    message: str = ""
+
+
+class CheckedRecord(Struct, kw_only=True):
+    id: str
+    title: str
+    kind: str
+    scope: str
+    path: str
+    receipt_state: ReceiptState
+    """The worst state among its receipts."""
+    untrusted: bool = False
+
+
+class ReceiptIssue(Struct, kw_only=True):
+    """A receipt that is not safe, or a record file that cannot be read."""
+
+    state: ReceiptState
+    severity: Literal["warning", "error"]
+    message: str
+    next_step: str
+    record_id: str | None = None
+    title: str | None = None
+    record_path: str
+    file: str | None = None
+    """The file to look at, relative to the project, if it is one of the project's."""
+    lines: tuple[int, int] | None = None
+
+
+class ReceiptSummary(Struct, kw_only=True):
+    records: int
+    fresh: int
+    moved: int
+    stale: int
+    broken: int
+    untracked: int
+    issues: int
+    knowledge_files: int
+    knowledge_tokens: int
+
+
+class Verification(Struct, kw_only=True):
+    verified: bool
+    status: ReceiptHealth
+    generated_at: str
+    root: str | None
+    """The working tree that was checked."""
+    summary: ReceiptSummary
+    issues: list[ReceiptIssue]
+
+
+class StaleReport(Struct, kw_only=True):
+    clean: bool
+    status: ReceiptHealth
+    generated_at: str
+    root: str | None
+    summary: ReceiptSummary
+    records: list[CheckedRecord]
+    issues: list[ReceiptIssue]
+
+
+class CitedCode(ReceiptCheck, kw_only=True):
+    """A verdict with its evidence. Texts are cut to a readable length, and secrets redacted."""
+
+    commit: str | None = None
+    last_verified: str | None = None
+    code: str | None = None
+    """The cited lines as they are now."""
+    difference: str | None = None
+    """A unified diff from what was cited. None if nothing changed, or the old text is unknown."""
+
+
+class CitedMessage(Struct, kw_only=True):
+    uuid: str
+    role: str | None
+    timestamp: str | None
+    text: str
+
+
+class CitedConversation(Struct, kw_only=True):
+    session_id: str
+    messages: list[CitedMessage]
+    """Empty if that session is not on this machine."""
+    omitted: int = 0
+
+
+class ExplainedRecord(CheckedRecord, kw_only=True):
+    body: str
+    sources: list[Source]
+    receipts: list[CitedCode]
+    conversations: list[CitedConversation]
+    score: float | None = None
+
+
+class ExplainParams(Params, kw_only=True):
+    query: str
+    """Words to search for, or a record's id."""
+    limit: Annotated[int, Meta(ge=1, le=20)] = 5
+
+
+class ReceiptExplanation(Struct, kw_only=True):
+    query: str
+    safe_to_use: bool
+    """Something matched, and every match is fresh, moved or untracked."""
+    generated_at: str
+    matches: list[ExplainedRecord]
+
+
+class RecheckParams(IdParams, kw_only=True):
+    sources: list[Source] | None = None
+    """Receipts to take the place of the present ones. Its other sources stay."""
+
+
+class CitingParams(Params, kw_only=True):
+    file: str
+    """Relative to the project, or an absolute path inside it."""
+    line: Annotated[int, Meta(ge=1)] | None = None
+    """Leave out the records that cite only other lines."""
+    text: str | None = None
+    """The file as it is in an editor, to be judged in place of the saved one."""
+
+
+class Citation(CheckedRecord, kw_only=True):
+    body: str
+    check: ReceiptCheck
+    """How it cites this file. `present_lines` is None if it cites or watches all of it."""
+
+
+class Citations(Struct):
+    file: str
+    records: list[Citation]
+
+
+class WhyParams(Params, kw_only=True):
+    file: str
+    """Relative to the project, or an absolute path inside it."""
+    line: Annotated[int, Meta(ge=1)] | None = None
+    limit: Annotated[int, Meta(ge=1, le=200)] = 10
+    """The most changes to return."""
+
+
+class FileChange(Struct, kw_only=True):
+    """What one prompt led an agent to do to the file."""
+
+    session_id: str
+    session_title: str | None
+    provider: str
+    branch: str | None
+    timestamp: str | None
+    path: str
+    """The file as the session knew it: perhaps in another worktree, or under an older name."""
+    message_id: str
+    """The message that made the last of these edits. `v1.show` opens it."""
+    edits: int
+    prompt_id: str | None
+    prompt: str | None
+    wrote_line: bool = False
+    """Whether one of the edits holds the present text of the line that was asked about."""
+
+
+class Why(Struct, kw_only=True):
+    file: str
+    line: int | None
+    records: list[Citation]
+    sessions: list[FileChange]
+    """Newest first, but those that wrote the line come before the others."""
+    omitted: int = 0
+
+
+VERIFY = Method(
+    "v1.receipts.verify", Params, Verification, "Hash all cited code anew.", agents=True
+)
+STALE = Method(
+    "v1.receipts.stale", Params, StaleReport, "List the receipts that are not safe.", agents=True
+)
+EXPLAIN = Method(
+    "v1.receipts.explain",
+    ExplainParams,
+    ReceiptExplanation,
+    "Find records, and show the evidence for each.",
+    agents=True,
+)
+GET = Method(
+    "v1.receipts.get",
+    IdParams,
+    ExplainedRecord,
+    "Show the code that one record cites, and how it has changed.",
+    agents=True,
+)
+CITING = Method(
+    "v1.receipts.citing",
+    CitingParams,
+    Citations,
+    "List the records that cite a file, with their present lines.",
+    agents=True,
+)
+RECHECK = Method(
+    "v1.receipts.recheck",
+    RecheckParams,
+    ExplainedRecord,
+    "Vouch that a record agrees with the present code.",
+    writes=True,
+)
+WHY = Method(
+    "v1.why", WhyParams, Why, "List the records and the sessions behind a file.", agents=True
+)
