@@ -8,11 +8,16 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from quire.channels import DAEMON_COMMAND
 from quire_protocol.address import DAEMON_LOCK
 from quire_protocol.errors import QuireError
 
+if TYPE_CHECKING:
+    from quire.service.service import Service
+
+SERVICE_LINK = "service"
 _STOP_SECONDS = 20
 
 
@@ -35,6 +40,13 @@ def start_lock(home: str, seconds: float) -> Iterator[None]:
 
 def start(environment: dict[str, str], seconds: float) -> None:
     """Start a daemon that outlives us, and return once it is listening."""
+    home = environment["QUIRE_HOME"]
+    if service := _service(home):
+        try:
+            return service.start(home, seconds)
+        except QuireError as error:
+            way_out = "`quire service uninstall` returns to starting the daemon on demand."
+            raise QuireError(error.code, f"{error.message} {way_out}") from None
     daemon = subprocess.Popen(
         [*DAEMON_COMMAND, "--on-demand"],
         env=environment,
@@ -59,14 +71,23 @@ def start(environment: dict[str, str], seconds: float) -> None:
 def stop(home: str) -> int | None:
     """End the daemon of `home`, and wait for that. Returns its pid, or None if there was none."""
     pid = running_pid(home)
-    if pid is None:
-        return None
+    if service := _service(home):
+        with suppress(QuireError):  # a signal works without the manager
+            service.stop()
+    if pid is None or running_pid(home) != pid:
+        return pid
     for kind in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError):
             os.kill(pid, kind)
         if running_pid(home, _STOP_SECONDS) != pid:
             break
     return pid
+
+
+def would_start_this_copy(home: str) -> bool:
+    """False if a service runs another copy of Quire, which replacing its daemon cannot change."""
+    service = _service(home)
+    return service is None or service.runs_this_copy()
 
 
 def running_pid(home: str, patience: float = 0) -> int | None:
@@ -82,6 +103,14 @@ def running_pid(home: str, patience: float = 0) -> int | None:
         return None if _acquire(lock, patience) else int(os.read(lock, 32) or 0) or None
     finally:
         os.close(lock)
+
+
+def _service(home: str) -> "Service | None":
+    if not os.path.lexists(os.path.join(home, SERVICE_LINK)):
+        return None
+    from quire.service.install import installed
+
+    return installed(home)
 
 
 def _acquire(lock: int, seconds: float) -> bool:

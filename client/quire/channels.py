@@ -49,24 +49,33 @@ class ChildChannel:
     """For sandboxes that deny Unix sockets: the daemon's handlers in a child that only reads."""
 
     def __init__(self, environment: dict[str, str]) -> None:
-        from subprocess import PIPE, Popen
+        from subprocess import DEVNULL, PIPE, Popen
 
         command = [*DAEMON_COMMAND, "--stdio", "--read-only"]
-        self._child = Popen(command, env=environment, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+        self._child = Popen(command, env=environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
 
     def exchange(self, line: bytes, timeout: float | None) -> bytes:
+        import contextlib
         import select
 
-        stdin, stdout, stderr = self._child.stdin, self._child.stdout, self._child.stderr
-        assert stdin and stdout and stderr
-        stdin.write(line)
-        stdin.flush()
+        stdin, stdout = self._child.stdin, self._child.stdout
+        assert stdin and stdout
+        # A child that could not start has left its reason as an answer.
+        with contextlib.suppress(BrokenPipeError):
+            stdin.write(line)
+            stdin.flush()
         if not select.select([stdout], [], [], timeout)[0]:
             raise TimeoutError
         if answer := stdout.readline():
             return answer
-        raise QuireError("unavailable", stderr.read().decode(errors="replace").strip())
+        raise QuireError(
+            "unavailable",
+            "The daemon cannot be reached from this sandbox, and reading without it failed."
+            " Run `quired --stdio --read-only` here to see why, or use Quire's MCP tools.",
+        )
 
     def close(self) -> None:
-        with self._child:
+        import contextlib
+
+        with contextlib.suppress(BrokenPipeError), self._child:
             self._child.kill()

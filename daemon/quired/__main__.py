@@ -26,6 +26,10 @@ def main() -> None:
     try:
         _serve(options)
     except (QuireError, OSError) as error:
+        if options.stdio and isinstance(error, QuireError):
+            from quired.server.framing import error_response
+
+            sys.stdout.buffer.write(error_response(error))
         sys.exit(f"quired: {error}")
     # Everything is on disk. A worker may still be inside a download or the model's runtime,
     # which the interpreter's own shutdown would wait for, or crash.

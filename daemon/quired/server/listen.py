@@ -17,8 +17,11 @@ from quire_protocol.errors import QuireError
 _PATIENCE_SECONDS = 15
 
 
-def claim(home: Path) -> int:
-    """Become the one daemon of `home`, until this process ends. Returns the lock's descriptor."""
+def claim(home: Path, *, has_socket: bool) -> int:
+    """Become the one daemon of `home`, until this process ends. Returns the lock's descriptor.
+
+    With `has_socket`, the home's socket was handed to us, so its being there means no rival.
+    """
     lock = os.open(home / DAEMON_LOCK, os.O_RDWR | os.O_CREAT, 0o600)
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
@@ -27,14 +30,16 @@ def claim(home: Path) -> int:
             break
         except BlockingIOError:
             # A daemon that has stopped listening will soon let go.
-            if _is_served(home) or time.monotonic() > deadline:
-                raise QuireError(
-                    "conflict", f"Another daemon serves {home}. `quire daemon stop` ends it."
-                ) from None
+            if (not has_socket and _is_served(home)) or time.monotonic() > deadline:
+                raise _taken(home) from None
             time.sleep(0.02)
     os.ftruncate(lock, 0)
     os.write(lock, f"{os.getpid()}\n".encode())
     return lock
+
+
+def _taken(home: Path) -> QuireError:
+    return QuireError("conflict", f"Another daemon serves {home}. `quire daemon stop` ends it.")
 
 
 def _is_served(home: Path) -> bool:
@@ -46,6 +51,8 @@ def _is_served(home: Path) -> bool:
 @contextmanager
 def listening(home: Path) -> Iterator[socket.socket]:
     """The home's socket. Only the holder of `claim` may call this: it replaces a leftover."""
+    if _is_served(home):
+        raise _taken(home)  # systemd holds it, for a daemon that it will start
     path = socket_path(str(home))
     Path(path).unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX) as listener:

@@ -21,6 +21,7 @@ from quired.server.lifetime import DaemonSettings, Lifetime
 from quired.server.listen import claim, listening
 from quired.server.loop.connections import Connections
 from quired.server.loop.supervisor import supervise
+from quired.server.systemd import Systemd
 from quired.wiring import Services
 from quired.workers import Worker
 
@@ -28,12 +29,12 @@ log = logging.getLogger(__name__)
 
 
 def run(services: Services, *, on_demand: bool) -> None:
-    home = services.get(Home)
+    home, systemd = services.get(Home), services.get(Systemd)
     os.umask(0o077)
     home.path.mkdir(parents=True, exist_ok=True)
     home.path.chmod(0o700)
     os.chdir("/")
-    lock = claim(home.path)
+    lock = claim(home.path, has_socket=systemd.listener is not None)
     _start_log(home, services.get(DaemonSettings), to_stderr=not on_demand)
     # A request lets go of the interpreter at each database row. At the default interval, a busy
     # worker would keep it waiting 5 ms every time.
@@ -52,7 +53,7 @@ def run(services: Services, *, on_demand: bool) -> None:
 
 
 async def _serve(services: Services, lock: int, on_demand: bool) -> None:
-    home, lifetime = services.get(Home), services.get(Lifetime)
+    home, lifetime, systemd = services.get(Home), services.get(Lifetime), services.get(Systemd)
     idle_seconds = services.get(DaemonSettings).idle_seconds if on_demand else 0
     workers = services.every(Worker)
 
@@ -62,7 +63,7 @@ async def _serve(services: Services, lock: int, on_demand: bool) -> None:
 
     with (
         trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals,
-        listening(home.path) as listener,
+        systemd.listener or listening(home.path) as listener,
     ):
         async with trio.open_nursery() as nursery:
             nursery.start_soon(until_signal, signals)
@@ -72,9 +73,11 @@ async def _serve(services: Services, lock: int, on_demand: bool) -> None:
                 state = lifetime.workers[worker.name] = WorkerState(worker.name)
                 nursery.start_soon(supervise, worker, state, lifetime.stopping)
             log.info("quired %s is serving %s as process %d", VERSION, home.path, os.getpid())
+            systemd.notify("READY=1")
             if on_demand:
                 _release_starter()
             await trio.to_thread.run_sync(lifetime.stopping.wait, abandon_on_cancel=True)
+            systemd.notify("STOPPING=1")
             nursery.cancel_scope.cancel()
 
 

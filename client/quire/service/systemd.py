@@ -1,0 +1,71 @@
+"""The daemon as a systemd user service, with a socket that systemd holds."""
+
+import re
+from pathlib import Path
+
+from quire.changes import read
+from quire.channels import DAEMON_COMMAND
+from quire.installation import config_folder
+from quire.service.service import COMMAND_SECONDS, Service, control, template
+from quire_protocol.address import socket_path
+
+SOCKET, SERVICE = "quired.socket", "quired.service"
+
+
+class Systemd(Service):
+    manager = "systemd"
+
+    def __init__(self, path: Path | None = None) -> None:
+        super().__init__(path or config_folder() / "systemd/user" / SERVICE)
+
+    def files(self, home: str, environment: dict[str, str]) -> dict[Path, str]:
+        variables = [_quoted(f"{name}={value}") for name, value in environment.items()]
+        service = _with(template(SERVICE), "ExecStart", _command())
+        socket = _with(template(SOCKET), "ListenStream", socket_path(home).replace("%", "%%"))
+        return {
+            self.path: _with(service, "Environment", *variables),
+            self.path.with_name(SOCKET): socket,
+        }
+
+    def serves(self, home: str) -> bool:
+        return _quoted(f"QUIRE_HOME={home}") in (read(self.path) or "")
+
+    def runs_this_copy(self) -> bool:
+        return _command() in (read(self.path) or "")
+
+    def enable(self) -> None:
+        _systemctl("daemon-reload")
+        _systemctl("enable", SOCKET, SERVICE)
+
+    def disable(self) -> None:
+        _systemctl("disable", "--now", SOCKET, SERVICE)
+
+    def start(self, home: str, seconds: float) -> None:
+        # After five failures in a row systemd refuses to try, even once the cause is mended.
+        _systemctl("reset-failed", SOCKET, SERVICE, seconds=seconds, check=False)
+        _systemctl("start", SOCKET, SERVICE, seconds=seconds)
+
+    def stop(self) -> None:
+        # The socket too: otherwise asking whether the daemon runs would start it.
+        _systemctl("stop", SOCKET, SERVICE)
+
+    def state(self) -> str:
+        return _systemctl("is-active", SERVICE, check=False) or "unknown"
+
+
+def _systemctl(*arguments: str, seconds: float = COMMAND_SECONDS, check: bool = True) -> str:
+    return control("systemctl", "--user", *arguments, seconds=seconds, check=check)
+
+
+def _command() -> str:
+    return " ".join(map(_quoted, DAEMON_COMMAND))
+
+
+def _with(unit: str, key: str, *values: str) -> str:
+    lines = "\n".join(f"{key}={value}" for value in values)
+    return re.sub(f"(?m)^{key}=.*$", lambda _: lines, unit)
+
+
+def _quoted(word: str) -> str:
+    escapes = {"\\": "\\\\", '"': '\\"', "%": "%%", "\n": "\\n"}
+    return f'"{word.translate(str.maketrans(escapes))}"'
