@@ -150,13 +150,14 @@ _MESSAGE = """
             :is_meta, :model, :is_sidechain, :cwd, :source)
     ON CONFLICT DO NOTHING;
 
-    UPDATE sessions SET message_count = message_count + 1,
+    UPDATE sessions SET 
         started_at = coalesce(started_at, :timestamp), ended_at = coalesce(:timestamp, ended_at),
         title = coalesce(title, iif(:role = 'user' AND NOT :is_meta, substr(:text, 1, 80)))
     WHERE id = :session_id AND changes()
 """
 _STATE = """
-    INSERT INTO index_state VALUES (?, ?, ?, ?, ?)
+    INSERT INTO index_state (jsonl_path, mtime, lines_processed, cursor, bad_lines)
+    VALUES (?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET mtime = excluded.mtime, cursor = excluded.cursor,
         lines_processed = lines_processed + excluded.lines_processed,
         bad_lines = bad_lines + excluded.bad_lines

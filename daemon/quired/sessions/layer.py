@@ -37,7 +37,7 @@ class SessionLayer(Layer):
             shelves, where = self._named(params.project, folders), params.project
         else:
             shelves, where = folders, "all projects"
-        sql = "SELECT id FROM messages WHERE session_id = ?"
+        sql = "SELECT seq FROM messages WHERE session_id = ?"
         without = self._db.column(sql, (params.exclude_session,)) if params.exclude_session else []
         return Selection(
             shelves=shelves, nearest=own, without=without, description=f"sessions of {where}"
@@ -60,7 +60,7 @@ class SessionLayer(Layer):
         }
 
     def show(self, view: View, reference: str) -> Shown | None:
-        items = self._db.column("SELECT id FROM messages WHERE uuid = ?", (reference,))
+        items = self._db.column("SELECT seq FROM messages WHERE uuid = ?", (reference,))
         for _, uuid, session, role, time, text, *_ in self._messages(items):
             item = {
                 "uuid": uuid,
@@ -82,8 +82,8 @@ class SessionLayer(Layer):
         self, items: Collection[int]
     ) -> list[tuple[int, str, str, str, str, str, str, str, str]]:
         sql = """
-            SELECT m.id, uuid, session_id, role, timestamp, text, title, project_path, m.source
+            SELECT m.seq, uuid, session_id, role, timestamp, text, title, project_path, m.source
             FROM messages AS m JOIN sessions AS s ON s.id = m.session_id
-            WHERE m.id IN (SELECT value FROM json_each(?))
+            WHERE m.seq IN (SELECT value FROM json_each(?))
         """
         return self._db.rows(sql, (as_json(items),))

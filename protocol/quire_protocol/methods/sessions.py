@@ -1,6 +1,18 @@
 """Sessions: what agents and people said and did."""
 
-from msgspec import Struct
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from quire_protocol import limits
+from quire_protocol.method import Method, Params
+from quire_protocol.methods.recall import Mode
+
+RowLimit = Annotated[int, Meta(ge=1, le=10_000)]
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+SqlValue = str | Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | float | bool | None
+MessageVisibility = Literal["visible", "inactive", "hidden"]
+UsageDimension = Literal["day", "project", "model", "provider"]
 
 
 class SessionStats(Struct):
@@ -9,3 +21,419 @@ class SessionStats(Struct):
     messages: int
     pending_files: int
     bad_lines: int
+    unreadable_files: int = 0
+
+
+class SessionScope(Params, kw_only=True):
+    project: str | None = None
+    """The sessions of this project, named by its folder's name or path."""
+    all_projects: bool = False
+
+
+class SessionFilter(SessionScope, kw_only=True):
+    source: str | None = None
+    """Only this provider's: claude, codex, kimi, pi, gemini, opencode, or an appending agent."""
+    branch: str | None = None
+    session: str | None = None
+    """A session's id, or a part of it that no other has."""
+    since: str | None = None
+    until: str | None = None
+    include_meta: bool = False
+    """Include what neither side said: reminders, command envelopes, text recalled by Quire."""
+    include_inactive: bool = False
+    """Include history that was undone, rolled back or left on another branch."""
+
+
+class SessionListParams(SessionFilter, kw_only=True):
+    limit: RowLimit = 50
+
+
+class SessionInfo(Struct):
+    id: str
+    title: str | None
+    project: str | None
+    project_path: str | None
+    started_at: str | None
+    ended_at: str | None
+    git_branch: str | None
+    version: str | None
+    message_count: int
+    jsonl_path: str | None
+    source: str
+
+
+class SessionList(Struct):
+    sessions: list[SessionInfo]
+
+
+class SessionToolCall(Struct):
+    id: str
+    message_uuid: str
+    session_id: str
+    name: str
+    input_json: str | None
+    file_path: str | None
+    result: str | None
+    """None if the call was never answered."""
+    is_error: bool
+
+
+class SessionMessage(Struct):
+    uuid: str
+    session_id: str
+    role: str
+    parent_uuid: str | None
+    timestamp: str | None
+    text: str | None
+    content_type: str
+    is_meta: bool
+    visibility: MessageVisibility
+    model: str | None
+    agent_id: str | None
+    tool_calls: list[SessionToolCall] = []
+
+
+class SessionShowParams(Params, kw_only=True):
+    id: str
+    """A session's id, or a part of it that no other has."""
+    agent: str | None = None
+    """Show this subagent's thread in place of the main one."""
+    since: str | None = None
+    until: str | None = None
+    include_meta: bool = False
+    include_inactive: bool = False
+    offset: Count = 0
+    limit: RowLimit = 500
+
+
+class SessionThread(Struct):
+    session: SessionInfo
+    messages: list[SessionMessage]
+    total: int
+    """The messages in the whole thread, of which `offset` and `limit` chose a part."""
+    resume: str | None
+    """The shell command that resumes the session in its own agent."""
+
+
+class SessionSearchParams(SessionFilter, kw_only=True):
+    query: str
+    limit: Annotated[int, Meta(ge=1, le=limits.SEARCH_HITS)] = 10
+    mode: Mode = "hybrid"
+    tools: bool = False
+    """Also search the input and output of tools."""
+    neighbours: Annotated[int, Meta(ge=0, le=20)] = 1
+    """How many messages before and after each hit to return with it."""
+    exclude_session: str | None = None
+
+
+class SessionHit(Struct, kw_only=True):
+    id: str
+    """The message's uuid."""
+    matched: Literal["message", "tool_input", "tool_output"]
+    excerpt: str
+    score: float
+    message: SessionMessage
+    session: SessionInfo
+    before: list[SessionMessage]
+    after: list[SessionMessage]
+
+
+class SessionHits(Struct):
+    retrieval_mode: Mode
+    hits: list[SessionHit]
+    searched: str
+    notices: list[str]
+
+
+class SessionMessageParams(Params, kw_only=True):
+    id: str
+    """A message's uuid."""
+    include_meta: bool = False
+    include_inactive: bool = False
+
+
+class SessionContextParams(SessionMessageParams, kw_only=True):
+    neighbours: Annotated[int, Meta(ge=0, le=100)] = 3
+
+
+class SessionTraceParams(SessionMessageParams, kw_only=True):
+    limit: RowLimit = 500
+    """The most ancestors to return. The nearest are kept."""
+
+
+class SessionSubagent(Struct):
+    agent_id: str
+    session_id: str
+    parent_tool_use_id: str | None
+    agent_type: str | None
+    description: str | None
+    duration_ms: int | None
+    total_tokens: int | None
+    message_count: int
+
+
+class SessionWorkflowAgent(Struct):
+    agent_id: str
+    run_id: str
+    session_id: str
+    agent_type: str | None
+    description: str | None
+    phase: str | None
+    label: str | None
+    model: str | None
+    state: str | None
+    duration_ms: int | None
+    tokens: int | None
+    tool_calls: int | None
+    message_count: int
+
+
+class SessionWorkflow(Struct):
+    run_id: str
+    session_id: str
+    task_id: str | None
+    workflow_name: str | None
+    status: str | None
+    timestamp: str | None
+    agent_count: int | None
+    duration_ms: int | None
+    total_tokens: int | None
+
+
+class SessionContext(Struct):
+    message: SessionMessage
+    session: SessionInfo
+    before: list[SessionMessage]
+    after: list[SessionMessage]
+    parent_chain: list[SessionMessage]
+    """Its nearest ancestors, the oldest first. `v1.sessions.trace` gives more."""
+    subagent: SessionSubagent | None
+    workflow: SessionWorkflow | None
+
+
+class SessionTrace(Struct):
+    messages: list[SessionMessage]
+    """From the root down to the message itself."""
+    truncated: bool
+
+
+class SessionRawParams(Params, kw_only=True):
+    id: str
+    """A message's uuid."""
+    offset: Count = 0
+    limit: Annotated[int, Meta(ge=1, le=1_000_000)] = 10_000
+
+
+class SessionRaw(Struct):
+    text: str
+    offset: int
+    total_length: int
+    has_more: bool
+
+
+class SessionOverviewParams(SessionFilter, kw_only=True):
+    limit: RowLimit = 8
+
+
+class SessionTotals(Struct):
+    name: str
+    path: str | None
+    sessions: int
+    messages: int
+    last_active: str | None
+
+
+class SessionMemory(Struct):
+    id: str
+    title: str
+    path: str
+
+
+class SessionOverview(Struct):
+    scope: str
+    sessions: list[SessionInfo]
+    """The latest in scope."""
+    memories: list[SessionMemory]
+    projects: list[SessionTotals]
+    providers: list[SessionTotals]
+
+
+class SessionSummary(Struct):
+    id: str
+    session_id: str
+    session_title: str | None
+    project_path: str | None
+    timestamp: str | None
+    source: str
+    """The kind of summary, such as `compaction`."""
+    content: str
+
+
+class SessionSummaries(Struct):
+    summaries: list[SessionSummary]
+
+
+class SessionSubagents(Struct):
+    subagents: list[SessionSubagent]
+
+
+class SessionWorkflows(Struct):
+    workflows: list[SessionWorkflow]
+
+
+class SessionWorkflowParams(Params):
+    id: str
+    """A run's id."""
+
+
+class SessionWorkflowTree(Struct):
+    workflow: SessionWorkflow
+    script: str | None
+    result: Any
+    agents: list[SessionWorkflowAgent]
+
+
+class SessionFilesParams(SessionFilter, kw_only=True):
+    path: str
+    """Absolute, or relative to the project. A folder stands for every file in it."""
+    limit: RowLimit = 200
+
+
+class SessionCall(Struct):
+    call: SessionToolCall
+    timestamp: str | None
+    session_title: str | None
+    source: str
+    after: list[SessionMessage] = []
+    """For a failure, what was said next."""
+
+
+class SessionFileHistory(Struct):
+    calls: list[SessionCall]
+    """The latest `limit`, the oldest first."""
+
+
+class SessionFailures(Struct):
+    failures: list[SessionCall]
+
+
+class SessionUsageParams(SessionFilter, kw_only=True):
+    by: list[UsageDimension] = ["day", "project", "model", "provider"]
+
+
+class SessionUsageRow(Struct, kw_only=True, omit_defaults=True):
+    day: str | None = None
+    project: str | None = None
+    model: str | None = None
+    provider: str | None = None
+    input_tokens: int
+    output_tokens: int
+
+
+class SessionUsage(Struct):
+    rows: list[SessionUsageRow]
+    input_tokens: int
+    output_tokens: int
+
+
+class SessionSqlParams(SessionScope, kw_only=True):
+    sql: str
+    """One SELECT or WITH."""
+    params: list[SqlValue] | dict[str, SqlValue] = []
+    limit: Annotated[int, Meta(ge=1, le=100_000)] = 1000
+    timeout: Annotated[float, Meta(gt=0, le=30)] = 10
+    """In seconds."""
+
+
+class SessionSqlResult(Struct):
+    columns: list[str]
+    rows: list[dict[str, Any]]
+    truncated: bool
+
+
+class AppendedToolCall(Struct, kw_only=True, forbid_unknown_fields=True):
+    name: str
+    input: Any = None
+    output: str | None = None
+    is_error: bool = False
+    file_path: str | None = None
+
+
+class AppendedMessage(Struct, kw_only=True, forbid_unknown_fields=True):
+    role: Literal["user", "assistant", "system"]
+    text: str = ""
+    id: str | None = None
+    """The caller's own id for it. Sending it again replaces the message, so a retry is safe."""
+    timestamp: str | None = None
+    model: str | None = None
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
+    tool_calls: list[AppendedToolCall] = []
+
+
+class SessionAppendParams(Params, kw_only=True):
+    messages: Annotated[list[AppendedMessage], Meta(min_length=1, max_length=1000)]
+    session: Annotated[str, Meta(pattern=r"^[\w.:@/-]{1,200}$")] | None = None
+    """The session to continue or to begin. Without it, a new one begins."""
+    source: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_-]{0,39}$")] = "agent"
+    """The name of the agent."""
+    title: str | None = None
+    branch: str | None = None
+
+
+class SessionAppended(Struct):
+    session_id: str
+    uuids: list[str]
+
+
+class SessionForgetParams(Params, kw_only=True):
+    session: str | None = None
+    project: str | None = None
+    before: str | None = None
+    """Forget what was said before this time: in `project`, or else everywhere."""
+    dry_run: bool = False
+
+
+class SessionsForgotten(Struct):
+    sessions: int
+    messages: int
+    dry_run: bool
+    shared_with: list[str]
+    """Forks that hold a copy of some of this history, and keep it until they are forgotten too."""
+
+
+def _read(name: str, params: type[Params], result: type[Any], summary: str) -> Method[Any, Any]:
+    return Method(f"v1.sessions.{name}", params, result, summary, agents=True)
+
+
+LIST = _read("list", SessionListParams, SessionList, "List sessions, the latest first.")
+SHOW = _read("show", SessionShowParams, SessionThread, "Read a session's thread.")
+SEARCH = _read("search", SessionSearchParams, SessionHits, "Search past conversations.")
+CONTEXT = _read("context", SessionContextParams, SessionContext, "Read what surrounds a message.")
+TRACE = _read("trace", SessionTraceParams, SessionTrace, "Follow a message back to its root.")
+RAW = _read("raw", SessionRawParams, SessionRaw, "Read a message's record in its transcript.")
+OVERVIEW = _read("overview", SessionOverviewParams, SessionOverview, "See what history there is.")
+SUMMARIES = _read("summaries", SessionListParams, SessionSummaries, "List agents' own summaries.")
+SUBAGENTS = _read("subagents", SessionListParams, SessionSubagents, "List subagents.")
+WORKFLOWS = _read("workflows", SessionListParams, SessionWorkflows, "List workflow runs.")
+WORKFLOW = _read("workflow", SessionWorkflowParams, SessionWorkflowTree, "Read one run's tree.")
+FILES = _read("files", SessionFilesParams, SessionFileHistory, "List the tool calls on a file.")
+FAILURES = _read("failures", SessionListParams, SessionFailures, "List failed tool calls.")
+USAGE = _read("usage", SessionUsageParams, SessionUsage, "Add up tokens.")
+SQL = _read("sql", SessionSqlParams, SessionSqlResult, "Run one SELECT over the session tables.")
+APPEND = Method(
+    "v1.sessions.append",
+    SessionAppendParams,
+    SessionAppended,
+    "Store an exchange of an agent whose transcripts Quire cannot read.",
+    agents=True,
+    writes=True,
+    redacts=True,
+)
+FORGET = Method(
+    "v1.sessions.forget",
+    SessionForgetParams,
+    SessionsForgotten,
+    "Destroy a session, a project's sessions, or all before a time.",
+    writes=True,
+)
