@@ -318,7 +318,8 @@ class SessionFailures(Struct):
 
 
 class SessionUsageParams(SessionFilter, kw_only=True):
-    by: list[UsageDimension] = ["day", "project", "model", "provider"]
+    by: list[UsageDimension] = []
+    """What to group by; all four if empty."""
 
 
 class SessionUsageRow(Struct, kw_only=True, omit_defaults=True):
