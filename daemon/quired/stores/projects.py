@@ -100,7 +100,7 @@ class Projects:
     def trust(self, root: Path, declared_id: str) -> None:
         """Accept the store in `root` as the user's own. Clones with its id become one project."""
         with self._lock:
-            own = self._projects[self._checkout(Layout(root, root)).project]
+            own = self.get(self._checkout(Layout(root, root)).project)
             twin = next((p for p in self._projects.values() if p.declared_id == declared_id), own)
             self._save(replace(twin, declared_id=declared_id))
             if twin.id != own.id:
