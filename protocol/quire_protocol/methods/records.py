@@ -21,6 +21,9 @@ Kind = Literal[
     "insight",
 ]
 Status = Literal["candidate", "rejected", "active", "superseded", "archived"]
+Standing = Status | Literal["future", "expired", "retracted"]
+Retirement = Literal["archive", "no_longer_valid", "retract"]
+Overlap = Literal["key", "title", "meaning"]
 Access = Literal["agent", "human"]
 Priority = Literal["critical", "high", "medium", "low"]
 Confidence = Literal["high", "medium", "low"] | Annotated[float, Meta(ge=0, le=1)]
@@ -67,9 +70,19 @@ class Record(Struct, kw_only=True):
     confidence: Confidence | None = None
     valid_from: str | None = None
     valid_to: str | None = None
+    retracted_at: str | None = None
+    """When it was found never to have been true."""
+    vouched_by: str | None = None
+    """The person who last wrote or approved it through Quire."""
+    overlap: Overlap | None = None
+    """On a candidate: why it seems to restate the record that it `supersedes`."""
+    proposes: Retirement | None = None
+    """On a candidate: it only asks for this to be done to the record that it `supersedes`."""
     sources: list[Source] = []
     body: str = ""
     path: str = ""
+    standing: Standing = "active"
+    """Its status, unless it is retracted, or active but outside its time of validity."""
 
 
 class RecordFile(Struct):
@@ -140,8 +153,11 @@ class RecordFilter(Params, kw_only=True):
     tags: list[str] = []
     scopes: list[str] = []
     since: str | None = None
+    """Only what was learned or changed since then."""
     known_at: str | None = None
+    """What was believed then, in the words of that time."""
     valid_at: str | None = None
+    """What was true then, even if it has since expired or been replaced."""
     include_future: bool = False
 
 
@@ -150,16 +166,27 @@ class Listing(Struct):
     problems: list[Problem]
 
 
+class Remnant(Struct):
+    """Somewhere that may still hold the text of a destroyed record."""
+
+    kind: Literal["backup", "session", "git", "checkout", "record"]
+    place: str
+    remedy: str
+
+
 class Destroyed(Struct):
     id: str
     path: str
+    versions: int
+    """How many versions were erased."""
+    remnants: list[Remnant]
 
 
 ADD = Method("v1.records.add", AddParams, Record, "Store an active record.", writes=True)
 DRAFT = Method("v1.records.draft", DraftParams, Draft, "Make a record's text, for an editor.")
 GET = Method("v1.records.get", IdParams, RecordFile, "Read one record.", agents=True)
 LIST = Method("v1.records.list", RecordFilter, Listing, "List the records in view.", agents=True)
-EDIT = Method("v1.records.edit", EditParams, Record, "Change an active record.", writes=True)
+EDIT = Method("v1.records.edit", EditParams, Record, "Change a record in place.", writes=True)
 SUPERSEDE = Method(
     "v1.records.supersede", SupersedeParams, Record, "Replace a record by a new one.", writes=True
 )
