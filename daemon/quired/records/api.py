@@ -18,9 +18,11 @@ from quire_protocol.methods.records import (
 )
 from quire_protocol.methods.store import Finding
 from quired.records.catalog import Catalog
+from quired.records.forgetting import Eraser
 from quired.records.lifecycle import status_after
 from quired.records.observer import Observer
-from quired.records.writer import Writer, draft
+from quired.records.texts import draft
+from quired.records.writer import Writer
 from quired.stores.views import View
 from quired.wiring import diagnoses, handles
 
@@ -31,11 +33,12 @@ def add(params: AddParams, view: View, writer: Writer) -> Record:
 
 
 @handles(records.DRAFT)
-def make_draft(params: DraftParams, view: View, catalog: Catalog) -> Draft:
+def make_draft(params: DraftParams, view: View, catalog: Catalog, writer: Writer) -> Draft:
     predecessor = catalog.find(view, params.supersedes) if params.supersedes else None
     if predecessor:
         status_after("supersede", predecessor.record)
-    return Draft(draft(params, predecessor))
+    changes = writer.changes(view, predecessor.store if predecessor else view.store, params)
+    return Draft(draft(changes, predecessor.markdown if predecessor else None))
 
 
 @handles(records.GET)
@@ -75,9 +78,8 @@ def restore(params: IdParams, view: View, writer: Writer) -> Record:
 
 
 @handles(records.FORGET)
-def forget(params: IdParams, view: View, writer: Writer) -> Destroyed:
-    record = writer.destroy(view, params.id)
-    return Destroyed(record.id, record.path)
+def forget(params: IdParams, view: View, eraser: Eraser) -> Destroyed:
+    return eraser.destroy(view, params.id)
 
 
 @diagnoses

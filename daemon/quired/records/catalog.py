@@ -9,13 +9,16 @@ from typing import Any
 import msgspec
 
 from quire_protocol.errors import QuireError
-from quire_protocol.methods.records import Problem, Record, RecordFilter, Status
+from quire_protocol.methods.records import Problem, Record, RecordFilter
 from quire_protocol.times import parse_time, stamp
 from quired.db.database import Database, as_json
 from quired.files import signature
 from quired.ids import short_id
-from quired.records.markdown import KINDS
+from quired.records.filters import CURRENT, conditions
+from quired.records.filters import statuses as statuses
 from quired.records.observer import Observer
+from quired.records.texts import normalised
+from quired.records.validity import standing
 from quired.stores.store import Store
 from quired.stores.views import View
 
@@ -38,8 +41,17 @@ class Version:
     """That of its file, when we last read it."""
 
     @property
+    def current(self) -> bool:
+        return self.known_to is None
+
+    @property
     def outdated(self) -> bool:
-        return self.known_to is None and self.signature != signature(self.record.path)
+        return self.current and self.signature != signature(self.record.path)
+
+    def require(self, digest: str | None) -> None:
+        """Refuse to go on if the caller has seen another text than this one."""
+        if digest not in (None, self.digest):
+            raise QuireError("conflict", f"{self.record.path} has changed since it was opened.")
 
 
 class Catalog:
@@ -56,23 +68,49 @@ class Catalog:
         )
 
     def lookup(self, view: View, reference: str) -> Version | None:
+        return next(iter(self.named(view, reference)), None)
+
+    def named(self, view: View, reference: str, *, past: bool = False) -> list[Version]:
+        """The versions of the record with this id or short id, in the nearest store that has it."""
         reference = reference.strip().lower()
         if not _ID.fullmatch(reference):
-            return None
-        where = "substr(v.record_id, -8) = :short AND v.record_id LIKE :tail AND known_to IS NULL"
+            return []
+        where = "substr(v.record_id, -8) = :short AND v.record_id LIKE :tail"
         bindings = {"short": short_id(reference), "tail": f"%{reference}"}
-        found = self.versions(view, where, bindings)
-        if self.refresh(found):
-            found = self.versions(view, where, bindings)
-        if len({each.record.id for each in found}) > 1:
-            matches = "; ".join(f"{each.record.id} ({each.record.title})" for each in found)
+        found = self.fresh(view, where if past else f"{where} AND {CURRENT}", bindings)
+        titles = {each.record.id: each.record.title for each in found}
+        if len(titles) > 1:
+            matches = "; ".join(f"{each} ({title})" for each, title in titles.items())
             raise QuireError(
                 "conflict", f"{reference} could be any of: {matches}. Give more of it."
             )
-        return min(found, key=lambda each: view.stores.index(each.store), default=None)
+        found.sort(key=lambda each: (not each.current, view.stores.index(each.store)))
+        return [each for each in found if each.store == found[0].store]
+
+    def naming(self, view: View, record_id: str, *, past: bool = False) -> list[Version]:
+        """The records and candidates whose `supersedes` lists this id."""
+        where = f"""
+            v.id IN (
+                SELECT linked.id FROM record_versions AS linked INDEXED BY record_versions_linked
+                WHERE record ->> 'supersedes' != '[]' AND instr(record ->> 'supersedes', :id)
+            ) AND (:past OR {CURRENT})
+        """
+        return self.fresh(view, where, {"id": record_id, "past": past})
+
+    def holders(self, store: Store, key: str | None) -> list[Version]:
+        """The active records of `store` that have this key, whoever may see them."""
+        if not key:
+            return []
+        where = f"v.key = :key AND {CURRENT} AND +v.status = 'active'"
+        return self.fresh(whole(store), where, {"key": normalised(key)})
 
     def matching(self, view: View, wanted: RecordFilter) -> list[Version]:
-        return self.versions(view, *conditions(view, wanted))
+        found = self.versions(view, *conditions(view, wanted))
+        if wanted.known_at:
+            moment = parse_time(wanted.known_at)
+            for each in found:
+                each.record.standing = standing(each.record, moment)
+        return found
 
     def rows_matching(self, view: View, wanted: RecordFilter) -> list[int]:
         where, bindings = conditions(view, wanted)
@@ -87,13 +125,20 @@ class Catalog:
         """The visible rows of `record_versions AS v` that meet `where`, oldest first."""
         self._observer.attend(view.stores)
         stores = {store.key: store for store in view.stores}
-        found = []
+        found, now = [], stamp()
         sql = f"{_SELECT} WHERE {_VISIBLE} AND {where} ORDER BY v.id"
         for row, key, path, encoded, *rest in self._db.rows(sql, _sight(view) | bindings):
             record = _decode(encoded)
             record.scope, record.path = stores[key].scope, path
-            found.append(Version(row, stores[key], record, *rest))
+            version = Version(row, stores[key], record, *rest)
+            record.standing = standing(record, version.known_to or now)
+            found.append(version)
         return found
+
+    def fresh(self, view: View, where: str, bindings: dict[str, Any]) -> list[Version]:
+        """As `versions`, once any change to their files has been taken in."""
+        found = self.versions(view, where, bindings)
+        return self.versions(view, where, bindings) if self.refresh(found) else found
 
     def refresh(self, versions: list[Version]) -> bool:
         """Take in those of `versions` whose files have changed. Says whether there were any."""
@@ -128,39 +173,9 @@ class Catalog:
         return {path: text for path, text in saved.items() if path.is_relative_to(store.path)}
 
 
-def statuses(wanted: RecordFilter) -> tuple[Status, ...]:
-    return ("active", "superseded", "archived") if wanted.all else ("active",)
-
-
-def conditions(view: View, wanted: RecordFilter) -> tuple[str, dict[str, Any]]:
-    """`wanted`, as a condition on `record_versions AS v` and its bindings."""
-    kinds = [kind.lower() for kind in wanted.kinds]
-    for kind in kinds:
-        if kind not in (*KINDS, "knowledge"):
-            raise QuireError("invalid_request", f"{kind!r} is not one of {', '.join(KINDS)}.")
-    where = [
-        "v.known_to IS NULL",
-        "v.store IN (SELECT value FROM json_each(:wanted_stores))",
-        "v.status IN (SELECT value FROM json_each(:wanted_statuses))",
-    ]
-    if kinds:
-        where.append("v.kind IN (SELECT value FROM json_each(:kinds))")
-    if wanted.tags:
-        where.append(_HAS_TAGS)
-    if wanted.since:
-        where.append("v.known_from >= :since")
-    if not wanted.all:
-        where.append("(v.valid_to IS NULL OR v.valid_to > :now)")
-    if not (wanted.all or wanted.include_future):
-        where.append("(v.valid_from IS NULL OR v.valid_from <= :now)")
-    return " AND ".join(where), {
-        "wanted_stores": as_json([store.key for store in view.within(wanted.scopes)]),
-        "wanted_statuses": as_json(statuses(wanted)),
-        "kinds": as_json(kinds),
-        "tags": as_json(wanted.tags),
-        "since": wanted.since and parse_time(wanted.since),
-        "now": stamp(),
-    }
+def whole(store: Store) -> View:
+    """All of one store, as a person sees it."""
+    return View("local", (store,), None, None, agent=False)
 
 
 def _sight(view: View) -> dict[str, Any]:
@@ -176,15 +191,15 @@ _SELECT = """
            (SELECT signature FROM record_files AS f WHERE f.store = v.store AND f.path = v.path)
     FROM record_versions AS v
 """
-# The `+` keeps the planner from preferring the store's index to a narrower one.
+# The `+` keeps the planner from preferring the store's index to a narrower one. A record that is
+# now for people only hides its earlier versions too.
 _VISIBLE = """
     +v.store IN (SELECT value FROM json_each(:stores))
     AND v.access IN (SELECT value FROM json_each(:access))
-    AND v.status IN (SELECT value FROM json_each(:statuses))
-"""
-_HAS_TAGS = """
-    NOT EXISTS (
-        SELECT lower(value) FROM json_each(:tags)
-        EXCEPT SELECT lower(value) FROM json_each(v.record, '$.tags')
-    )
+    AND +v.status IN (SELECT value FROM json_each(:statuses))
+    AND (v.known_to IS NULL OR (
+        SELECT access FROM record_versions AS last
+        WHERE last.store = v.store AND last.record_id = v.record_id
+        ORDER BY known_from DESC, id DESC LIMIT 1
+    ) IN (SELECT value FROM json_each(:access)))
 """

@@ -1,6 +1,5 @@
 """Finding and reading the files of a store."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,10 +22,6 @@ class Reading(NamedTuple):
     record: Record | None = None
     text: str = ""
     problem: Malformed | None = None
-
-
-def digest_of(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def folders(store: Store) -> tuple[Path, ...]:
@@ -53,18 +48,25 @@ def read(store: Store, path: str) -> Reading:
     # Taken first: if the file changes while we read, the next look will not trust this reading.
     seen = signature(path)
     try:
-        text = _text(store, Path(path))
+        return interpret(store, path, _text(store, Path(path)))._replace(signature=seen)
+    except Malformed as problem:
+        return Reading(path, seen, problem=problem)
+
+
+def interpret(store: Store, path: str, text: str) -> Reading:
+    """What `text` would be, as the file at `path`."""
+    try:
         if Path(path).is_relative_to(store.path / "knowledge"):
             record = markdown.parse_note(text, f"{store.owner}/{os.path.relpath(path, store.path)}")
         else:
             record = markdown.parse(text)
     except Malformed as problem:
-        return Reading(path, seen, problem=problem)
+        return Reading(path, None, problem=problem)
     if (clean := redact(text)) != text:
         pairs = enumerate(zip(clean.split("\n"), text.split("\n"), strict=False), 1)
         line = next(number for number, (ours, theirs) in pairs if ours != theirs)
-        return Reading(path, seen, problem=Malformed(line, "this looks like a secret; remove it"))
-    return Reading(path, seen, record, text)
+        return Reading(path, None, problem=Malformed(line, "this looks like a secret; remove it"))
+    return Reading(path, None, record, text)
 
 
 def _text(store: Store, path: Path) -> str:

@@ -5,21 +5,34 @@ from pathlib import Path
 
 import msgspec
 
-from quire_protocol.methods.recall import Origin, SearchParams, Shown
+from quire_protocol.methods.recall import Origin, ReceiptState, SearchParams, Shown
 from quire_protocol.methods.records import Record
 from quire_protocol.times import stamp
 from quired.db.database import Database, as_json
 from quired.recall.layers import Document, Layer, Selection
-from quired.records.catalog import Catalog, Version, statuses
+from quired.receipts.states import Receipts
+from quired.records.catalog import Catalog, Version
+from quired.records.extensions import ANNOTATORS
+from quired.records.filters import statuses
 from quired.records.observer import Observer
 from quired.stores.views import View
+from quired.wiring import Services
 
 
 class RecordLayer(Layer):
     name = "records"
     feed = "record_changes"
 
-    def __init__(self, db: Database, catalog: Catalog, observer: Observer) -> None:
+    def __init__(
+        self,
+        services: Services,
+        db: Database,
+        catalog: Catalog,
+        observer: Observer,
+        receipts: Receipts,
+    ) -> None:
+        self._receipts = receipts
+        self._services = services
         self._db = db
         self._catalog = catalog
         self._observer = observer
@@ -31,7 +44,7 @@ class RecordLayer(Layer):
             documents.append(
                 Document(
                     item=item,
-                    shelf=_shelf(store, record.status if current else "past", record.access),
+                    shelf=shelf(store, record.status if current else "past", record.access),
                     title=record.title,
                     text=record.body,
                     aliases=record.aliases,
@@ -45,12 +58,9 @@ class RecordLayer(Layer):
     def select(self, view: View, params: SearchParams) -> Selection:
         self._observer.attend(view.stores)
         stores = [store for store in view.within(params.scopes) if store.reachable]
+        states = [*statuses(params), *(["past"] if params.known_at else [])]
         shelves = {
-            store: [
-                _shelf(store.key, status, access)
-                for status in statuses(params)
-                for access in view.access
-            ]
+            store: [shelf(store.key, state, access) for state in states for access in view.access]
             for store in stores
         }
         places = " and ".join(
@@ -58,11 +68,11 @@ class RecordLayer(Layer):
             for store in stores
         )
         selection = Selection(
-            shelves=[shelf for each in shelves.values() for shelf in each],
+            shelves=[name for each in shelves.values() for name in each],
             nearest=shelves.get(view.store, []) if view.place else [],
-            description=f"{'all' if params.all else 'active'} records of {places or 'no store'}",
+            description=_description(params, places or "no store"),
         )
-        if params.kinds or params.tags or params.since:
+        if params.kinds or params.tags or params.since or params.known_at or params.valid_at:
             selection.only = self._catalog.rows_matching(view, params)
         elif not params.all:
             bindings = {"now": stamp(), "future": params.include_future}
@@ -72,21 +82,32 @@ class RecordLayer(Layer):
     def origins(self, view: View, items: Collection[int]) -> dict[int, Origin]:
         versions = self._catalog.by_row(view, items)
         if self._catalog.refresh(versions):
-            versions = [each for each in self._catalog.by_row(view, items) if not each.known_to]
-        return {each.row: _origin(view, each) for each in versions}
+            versions = [each for each in self._catalog.by_row(view, items) if each.current]
+        states = self._receipts.states(view, versions)
+        return {each.row: _origin(view, each, states[each.row]) for each in versions}
 
     def show(self, view: View, reference: str) -> Shown | None:
         found = self._catalog.lookup(view, reference)
         if found is None:
             return None
-        return Shown("records", found.record.id, found.markdown, msgspec.to_builtins(found.record))
+        notes = [note for each in ANNOTATORS for note in self._services.call(each, view, found)]
+        item = msgspec.to_builtins(found.record)
+        return Shown("records", found.record.id, found.markdown, item, notes)
 
 
-def _shelf(store: str, state: str, access: str) -> str:
+def shelf(store: str, state: str, access: str) -> str:
+    """`state` is the status of a current version, and `past` for any other."""
     return f"{store}/{state}/{access}"
 
 
-def _origin(view: View, version: Version) -> Origin:
+def _description(params: SearchParams, places: str) -> str:
+    which = "all" if params.all or params.valid_at else "active"
+    times = {"since": params.since, "as known at": params.known_at, "true at": params.valid_at}
+    when = [f"{words} {moment}" for words, moment in times.items() if moment]
+    return ", ".join([f"{which} records of {places}", *when])
+
+
+def _origin(view: View, version: Version, state: ReceiptState) -> Origin:
     record = version.record
     return Origin(
         layer="records",
@@ -94,8 +115,9 @@ def _origin(view: View, version: Version) -> Origin:
         title=record.title,
         kind=record.kind,
         scope=record.scope,
-        status=record.status,
+        status=record.standing,
         access=record.access,
+        receipt_state=state,
         untrusted=not version.store.trusted,
         sources=record.sources,
         path=record.path,

@@ -3,15 +3,23 @@
 from typing import Literal
 
 from quire_protocol.errors import QuireError
-from quire_protocol.methods.records import Record, Status
+from quire_protocol.methods.records import Record, Retirement, Status
 from quired.ids import short_id
 
-Action = Literal["edit", "approve", "reject", "supersede", "archive", "restore"]
+Action = Literal[
+    "edit", "approve", "reject", "supersede", "archive", "expire", "retract", "restore"
+]
 
 MOVES: dict[Status, dict[Action, Status]] = {
     "candidate": {"edit": "candidate", "approve": "active", "reject": "rejected"},
     "rejected": {},
-    "active": {"edit": "active", "supersede": "superseded", "archive": "archived"},
+    "active": {
+        "edit": "active",
+        "supersede": "superseded",
+        "archive": "archived",
+        "expire": "active",  # with an end to its validity
+        "retract": "archived",
+    },
     "superseded": {},
     "archived": {"restore": "active"},
 }
@@ -28,3 +36,21 @@ def status_after(action: Action, record: Record) -> Status:
             f"Cannot {action} {short_id(record.id)}: its status is {record.status}. {way_out}.",
         )
     return moves[action]
+
+
+def retirement(record: Record, reason: Retirement, at: str) -> dict[str, str]:
+    """The changes that take `record` out of force, as of `at`."""
+    if reason == "archive":
+        return {"status": status_after("archive", record)}
+    if reason == "retract":
+        return {"status": status_after("retract", record), "retracted_at": at}
+    status = status_after("expire", record)
+    name = short_id(record.id)
+    if record.valid_to and record.valid_to <= at:
+        raise QuireError("invalid_state", f"{name} already ends at {record.valid_to}.")
+    if record.valid_from and record.valid_from > at:
+        raise QuireError(
+            "invalid_state",
+            f"{name} only becomes true at {record.valid_from}. To withdraw it, retract it.",
+        )
+    return {"status": status, "valid_to": at}

@@ -23,8 +23,11 @@ _CONFLICT = re.compile(r"^<{7} .*?^={7}$.*?^>{7} ", re.DOTALL | re.MULTILINE)
 _FENCED = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"^# +(.+)$", re.MULTILINE)
 
-_WORDS = ("kind", "status", "access", "priority", "confidence")
-_TIMES = ("created_at", "updated_at", "valid_from", "valid_to", "observed_at", "last_verified")
+_WORDS = ("kind", "status", "access", "priority", "confidence", "overlap", "proposes")
+_TIMES = (
+    *("created_at", "updated_at", "valid_from", "valid_to", "retracted_at"),
+    *("observed_at", "last_verified"),
+)
 _LISTS = ("tags", "aliases", "supersedes", "related", "stale_if_files_change")
 
 
@@ -131,7 +134,7 @@ def _record(raw: dict[str, Any], body: str) -> Record:
     if (version := raw.get("format_version", FORMAT_VERSION)) not in (FORMAT_VERSION, "1"):
         cause = f"`format_version` is {version!r}, and this Quire reads {FORMAT_VERSION}"
         raise _BadKey("format_version", cause)
-    fields = _tidy(raw) | {"body": body, "scope": "", "path": ""}
+    fields = _tidy(raw) | {"body": body, "scope": "", "path": "", "standing": "active"}
     for key in ("id", "title", "kind"):
         if not isinstance(fields.get(key), str) or not fields[key].strip():
             raise _BadKey(key, f"`{key}` is required, as text in quotes")

@@ -10,13 +10,24 @@ CREATE TABLE record_versions (
     kind       TEXT NOT NULL,
     status     TEXT NOT NULL,
     access     TEXT NOT NULL,
-    valid_from TEXT,           -- when it was true
+    key        TEXT,           -- these three are for finding restatements: see rows.py
+    title      TEXT NOT NULL,
+    gist       TEXT NOT NULL,
+    valid_from TEXT,           -- as the file states them
     valid_to   TEXT,
+    true_from  TEXT,           -- when it was true: see validity.true_during
+    true_to    TEXT,
     known_from TEXT NOT NULL,  -- when it was believed
     known_to   TEXT
 );
 CREATE UNIQUE INDEX record_versions_current ON record_versions (store, record_id)
     WHERE known_to IS NULL;
+CREATE INDEX record_versions_history ON record_versions (store, record_id, known_from);
+CREATE INDEX record_versions_key ON record_versions (key) WHERE known_to IS NULL;
+CREATE INDEX record_versions_title ON record_versions (title) WHERE known_to IS NULL;
+CREATE INDEX record_versions_gist ON record_versions (gist) WHERE known_to IS NULL;
+CREATE INDEX record_versions_kind ON record_versions (store, status, kind) WHERE known_to IS NULL;
+CREATE INDEX record_versions_linked ON record_versions (store) WHERE record ->> 'supersedes' != '[]';
 CREATE INDEX record_versions_short_id ON record_versions (substr(record_id, -8));
 CREATE INDEX record_versions_bounded ON record_versions (store)
     WHERE known_to IS NULL AND (valid_from IS NOT NULL OR valid_to IS NOT NULL);
@@ -32,6 +43,18 @@ CREATE TABLE record_files (
     PRIMARY KEY (store, path)
 ) WITHOUT ROWID;
 CREATE INDEX record_files_record ON record_files (store, record_id);
+
+-- Destroyed records, without their text. A restore keeps these rows, so that none comes back.
+CREATE TABLE forgotten_records (
+    owner        TEXT NOT NULL,  -- Store.owner
+    record_id    TEXT NOT NULL,
+    digest       TEXT NOT NULL,  -- '' for any text. A note's id is its path, which stays usable.
+    forgotten_at TEXT NOT NULL,
+    PRIMARY KEY (owner, record_id, digest)
+) WITHOUT ROWID;
+CREATE VIEW forgotten_by_store AS
+    SELECT coalesce(checkouts.id, owner) AS store, record_id, digest
+    FROM forgotten_records LEFT JOIN checkouts ON checkouts.project = owner;
 
 -- The change feed that the index follows. See recall/layers.py.
 CREATE TABLE record_changes (

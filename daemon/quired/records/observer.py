@@ -1,5 +1,6 @@
 """Keeps `memory.db` in step with the files of each store."""
 
+import logging
 import os
 import threading
 from collections.abc import Collection, Iterable
@@ -8,9 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import apsw
-import msgspec
 
-from quire_protocol.methods.records import Record
 from quire_protocol.times import stamp
 from quired.db.database import Database, as_json
 from quired.files import make_folder, signature
@@ -18,10 +17,14 @@ from quired.home import Home
 from quired.records import folder
 from quired.records.folder import Reading
 from quired.records.markdown import Malformed
+from quired.records.rows import FORGOTTEN, INSERT_VERSION, version_row
 from quired.stores.store import Store
 from quired.watching import FolderWatch
 from quired.workers import Worker
 
+log = logging.getLogger(__name__)
+
+DESTROYED = "this record has been destroyed; delete the file"
 _SLICE = 64
 
 
@@ -55,26 +58,34 @@ class Observer(Worker):
     def step(self) -> float:
         changed = self._watch.changes()
         for store, _ in list(self._attended.values()):
-            if changed is None:
-                self.scan(store)
-                continue
-            tops = folder.folders(store)
-            ours = [path for path in changed if any(path.is_relative_to(top) for top in tops)]
-            files = [str(path) for path in ours if folder.is_markdown(path.name)]
-            if any(path.is_dir() or not (path.suffix or path.exists()) for path in ours):
-                self.scan(store)  # a folder came or went, perhaps with no event for its files
-            elif files:
-                self.observe(store, files)
+            try:
+                self._follow(store, changed)
+            except OSError as error:
+                # The next request that looks at this store scans it, and reports what is wrong.
+                log.warning("cannot watch %s: %s", store.path, error)
+                self._attended.pop(store.key, None)
         return 0
 
     def scan(self, store: Store) -> Scan:
         """Compare every file of `store` with what we last saw."""
         if self._home.read_only:
             return Scan()
+        if not store.in_tree:
+            make_folder(store.path / "records")
+        make_folder(store.candidates)
+        return self._compare(store)
+
+    def _follow(self, store: Store, changed: set[Path] | None) -> None:
+        # This makes no folders: those that have vanished may be part of a home being deleted.
+        tops = folder.folders(store)
+        ours = [path for path in changed or () if any(map(path.is_relative_to, tops))]
+        if changed is None or any(p.is_dir() or not (p.suffix or p.exists()) for p in ours):
+            self._compare(store)  # a folder came or went, perhaps with no event for its files
+        elif files := [str(path) for path in ours if folder.is_markdown(path.name)]:
+            self.observe(store, files)
+
+    def _compare(self, store: Store) -> Scan:
         with self.lock:
-            if not store.in_tree:
-                make_folder(store.path / "records")
-            make_folder(store.candidates)
             identity = _identity(store)
             scan = Scan()
             if store.reachable:
@@ -113,11 +124,12 @@ class Observer(Worker):
         released = self._db.execute(_RELEASE, (store.key, as_json([*gone, *changed])))
         twins = self._db.column(_TWINS, (store.key,))
         pending = [*changed, *filter(os.path.lexists, twins)]
+        now = stamp()  # one moment for all, so that no point in time shows half a supersession
         for start in range(0, len(pending), _SLICE):
             readings = [folder.read(store, path) for path in pending[start : start + _SLICE]]
-            self._db.write(partial(_store, store, readings))
+            self._db.write(partial(_store, store, readings, now))
         ids = as_json([record_id for (record_id,) in released])
-        self._db.execute(_CLOSE, {"store": store.key, "ids": ids, "now": stamp()})
+        self._db.execute(_CLOSE, {"store": store.key, "ids": ids, "now": now})
         self._db.execute(_DROP, (store.key, as_json(gone)))
 
 
@@ -128,29 +140,17 @@ def _identity(store: Store) -> tuple[Store, int | None]:
         return store, None
 
 
-def _store(store: Store, readings: list[Reading], connection: apsw.Connection) -> None:
+def _store(store: Store, readings: list[Reading], now: str, connection: apsw.Connection) -> None:
     for path, seen, record, text, problem in readings:
+        row = version_row(store, path, record, text, now) if record else {}
+        if record and connection.execute(FORGOTTEN, row | {"owner": store.owner}).get:
+            record, problem = None, Malformed(1, DESTROYED)
         if record and (twin := connection.execute(_HOLDER, (store.key, record.id, path)).get):
             record, problem = None, Malformed(1, f"{_SAME_ID} {Path(twin).name}")
         cause, line = (problem.cause, problem.line) if problem else (None, None)
         connection.execute(_SEEN, (store.key, path, seen, record and record.id, cause, line))
         if record:
-            _note_version(connection, store, path, record, text)
-
-
-def _note_version(
-    connection: apsw.Connection, store: Store, path: str, record: Record, text: str
-) -> None:
-    values = {
-        **msgspec.structs.asdict(record),
-        "store": store.key,
-        "path": path,
-        "digest": folder.digest_of(text),
-        "markdown": text,
-        "record": as_json(record),
-        "now": stamp(),
-    }
-    connection.execute(_NEW_VERSION, values)
+            connection.execute(_NEW_VERSION, row)
 
 
 _SAME_ID = "it has the same id as"
@@ -176,18 +176,14 @@ _SEEN = """
     REPLACE INTO record_files (store, path, signature, record_id, problem, line)
     VALUES (?, ?, ?, ?, ?, ?)
 """
-_NEW_VERSION = """
-    UPDATE record_versions SET known_to = :now
-    WHERE store = :store AND record_id = :id AND known_to IS NULL AND digest != :digest;
+_NEW_VERSION = f"""
+    UPDATE record_versions SET known_to = :known_from
+    WHERE store = :store AND record_id = :record_id AND known_to IS NULL AND digest != :digest;
 
     UPDATE record_versions SET path = :path
-    WHERE store = :store AND record_id = :id AND known_to IS NULL AND path != :path;
+    WHERE store = :store AND record_id = :record_id AND known_to IS NULL AND path != :path;
 
-    INSERT INTO record_versions (store, record_id, path, digest, markdown, record, kind, status,
-                                 access, valid_from, valid_to, known_from)
-    VALUES (:store, :id, :path, :digest, :markdown, :record, :kind, :status,
-            :access, :valid_from, :valid_to, :now)
-    ON CONFLICT DO NOTHING
+    {INSERT_VERSION}
 """
 _CLOSE = """
     UPDATE record_versions AS version SET known_to = :now

@@ -1,0 +1,167 @@
+"""Destroying a record: its file, its versions, and whatever was derived from them."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from quire_protocol.errors import QuireError
+from quire_protocol.methods.records import Destroyed, Remnant
+from quire_protocol.times import stamp
+from quired.db.database import Database, as_json
+from quired.db.journal import Journal
+from quired.files import remove_durably
+from quired.git import git
+from quired.ids import short_id
+from quired.recall.index import Index
+from quired.receipts.originals import Originals
+from quired.records.catalog import Catalog, Version
+from quired.records.extensions import TRACERS, traces
+from quired.records.history import History
+from quired.records.observer import DESTROYED, Observer
+from quired.stores.projects import Projects
+from quired.stores.store import Store, read_manifest
+from quired.stores.views import View
+from quired.wiring import Services
+
+
+@dataclass(frozen=True)
+class Erased:
+    """A record that has just been destroyed."""
+
+    versions: list[Version]
+    """Oldest first."""
+
+    @property
+    def last(self) -> Version:
+        return self.versions[-1]
+
+
+class Eraser:
+    def __init__(
+        self,
+        services: Services,
+        db: Database,
+        journal: Journal,
+        projects: Projects,
+        observer: Observer,
+        catalog: Catalog,
+        history: History,
+        index: Index,
+        originals: Originals,
+    ) -> None:
+        self._services = services
+        self._db = db
+        self._journal = journal
+        self._projects = projects
+        self._observer = observer
+        self._catalog = catalog
+        self._history = history
+        self._index = index
+        self._originals = originals
+
+    def destroy(self, view: View, reference: str) -> Destroyed:
+        with self._observer.lock:
+            erased = Erased(self._history.of(view, reference))
+            store, record = erased.last.store, erased.last.record
+            # A request to retire the record bears its title.
+            requests = [
+                each
+                for each in self._catalog.naming(view, record.id, past=True)
+                if each.record.proposes and each.store == store
+            ]
+            doomed = [*erased.versions, *requests]
+            # Files first: after a crash the versions are still there to be destroyed again.
+            self._journal.apply({Path(each.record.path): None for each in doomed if each.current})
+            tombstones = [
+                (each.record.id, each.digest if each.record.kind == "knowledge" else "")
+                for each in doomed
+            ]
+            bindings = {"owner": store.owner, "tombstones": as_json(tombstones), "now": stamp()}
+            self._db.execute(f"{_ENTOMB}; {_PURGE}", bindings)
+        self._scrub()
+        remnants = [
+            remnant for tracer in TRACERS for remnant in self._services.call(tracer, view, erased)
+        ]
+        return Destroyed(record.id, record.path, len(erased.versions), remnants)
+
+    def reapply(self) -> None:
+        """Erase again whatever a restore has brought back of the records in `forgotten_records`."""
+        with self._observer.lock:
+            self._db.execute(_PURGE)
+            for store in self._projects.stores():
+                self._observer.scan(store)
+                manifest = read_manifest(store.path)
+                tracked = manifest is not None and manifest.visibility == "shared"
+                for path in self.copies(store):
+                    if not (tracked and Path(path).is_relative_to(store.path)):
+                        remove_durably(Path(path))
+                        self._observer.observe(store, [path])
+        self._scrub()
+
+    def destroyed(self, store: Store) -> set[str]:
+        """The ids that can never again name a record of `store`."""
+        sql = "SELECT record_id FROM forgotten_records WHERE owner = ? AND digest = ''"
+        return set(self._db.column(sql, (store.owner,)))
+
+    def copies(self, store: Store) -> list[str]:
+        """The files of `store` that hold a destroyed record."""
+        sql = "SELECT path FROM record_files WHERE store = ? AND problem = ?"
+        return self._db.column(sql, (store.key, DESTROYED))
+
+    def _scrub(self) -> None:
+        self._originals.drop_unused()
+        self._index.erase()
+        # Deleted rows are overwritten in the database, but its log still has the old pages.
+        self._db.rows("PRAGMA main.wal_checkpoint(TRUNCATE)")
+
+
+@traces
+def other_checkouts(
+    erased: Erased, projects: Projects, observer: Observer, eraser: Eraser
+) -> Iterator[Remnant]:
+    for store in projects.stores():
+        if store.owner == erased.last.store.owner:
+            observer.scan(store)
+            for path in eraser.copies(store):
+                yield Remnant("checkout", path, "Delete that file. Quire no longer reads it.")
+
+
+@traces
+def git_history(erased: Erased) -> Iterator[Remnant]:
+    store = erased.last.store
+    paths = {each.record.path for each in erased.versions}
+    paths = {path for path in paths if Path(path).is_relative_to(store.path)}
+    with contextlib.suppress(QuireError):  # the store is in no repository
+        for path in sorted(paths):
+            log = git(store.path, "--literal-pathspecs", "log", "--all", "--format=%h", "--", path)
+            if commits := log.decode().split():
+                remedy = "Commit its removal. To be rid of the text, rewrite those commits."
+                yield Remnant("git", f"{path} in {', '.join(commits)}", remedy)
+
+
+@traces
+def relatives(view: View, erased: Erased, catalog: Catalog) -> Iterator[Remnant]:
+    """A replacement inherits the words of the record that it replaces."""
+    record = erased.last.record
+    linked = [catalog.lookup(view, each) for each in record.supersedes]
+    for each in filter(None, [*linked, *catalog.naming(view, record.id)]):
+        remedy = f"Read it, and if need be: quire forget {short_id(each.record.id)} --destroy"
+        yield Remnant("record", each.record.id, remedy)
+
+
+_ENTOMB = """
+    INSERT INTO forgotten_records (owner, record_id, digest, forgotten_at)
+    SELECT :owner, value ->> 0, value ->> 1, :now FROM json_each(:tombstones) WHERE true
+    ON CONFLICT DO NOTHING
+"""
+# A file without its row is read again, and is then refused.
+_PURGE = """
+    DELETE FROM record_files WHERE (store, record_id) IN (
+        SELECT store, record_id FROM forgotten_by_store
+    );
+    DELETE FROM record_versions WHERE id IN (
+        SELECT v.id FROM forgotten_by_store AS f JOIN record_versions AS v USING (store, record_id)
+        WHERE f.digest IN ('', v.digest)
+    )
+"""

@@ -1,0 +1,1 @@
+"""Questions about time: what was believed, what was true, and how late it was learned."""

@@ -1,0 +1,1 @@
+"""Which records get recalled, and what comes of it."""
