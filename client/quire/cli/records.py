@@ -1,25 +1,18 @@
 """The commands that write and list records."""
 
-import sys
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
-from quire.cli import options, output
-from quire.cli.calls import call
+from quire.cli import citing, fields, options, output
+from quire.cli.calls import call, is_agent
 from quire.cli.editor import edit_and_submit
 from quire.cli.options import RecordId
+from quire.cli.review import present_proposal
+from quire.cli.reviewing import edit_in_editor
 
 app = typer.Typer()
 
-Title = Annotated[str | None, typer.Option(help="One line that says what it is.")]
-Kind = Annotated[str | None, typer.Option(help="fact (the default), decision, procedure, ...")]
-Body = Annotated[str | None, typer.Option(help="Markdown, or - to read it from stdin.")]
-Tags = Annotated[list[str] | None, typer.Option("--tag", help="A tag. Repeatable.")]
-Aliases = Annotated[list[str] | None, typer.Option("--alias", help="Another title. Repeatable.")]
-Access = Annotated[
-    Literal["agent", "human"] | None, typer.Option(help="human hides it from agents.")
-]
 Edit = Annotated[
     bool | None,
     typer.Option(help="Open an editor. By default, only if the options leave the text open."),
@@ -29,49 +22,66 @@ Edit = Annotated[
 @app.command()
 def add(
     ctx: typer.Context,
-    title: Title = None,
-    kind: Kind = None,
-    body: Body = None,
-    tags: Tags = None,
-    aliases: Aliases = None,
-    access: Access = None,
+    title: fields.Title = None,
+    kind: fields.Kind = None,
+    body: fields.Body = None,
+    tags: fields.Tags = None,
+    aliases: fields.Aliases = None,
+    access: fields.Access = None,
+    key: fields.Key = None,
+    priority: fields.Priority = None,
+    valid_from: fields.ValidFrom = None,
+    valid_to: fields.ValidTo = None,
+    sources: citing.Sources = None,
+    stale_if: citing.StaleIf = None,
+    confidence: citing.Confidence = None,
     edit: Edit = None,
 ) -> None:
     """Store a record."""
-    fields = _fields(ctx)
+    given = fields.given(ctx)
+    if is_agent():
+        present_proposal(call("v1.records.propose", **given))
+        return
     if _opens_editor(edit, complete=bool(title and body is not None)):
-        draft = call("v1.records.draft", **fields)["markdown"]
+        draft = call("v1.records.draft", **given)["markdown"]
         record = edit_and_submit(draft, lambda text: call("v1.records.add", markdown=text))
     elif title:
-        record = call("v1.records.add", **fields)
+        record = call("v1.records.add", **given)
     else:
         raise output.usage_error("Give --title and --body. An editor opens only on a terminal.")
     output.present(record, print_outcome)
+    for replaced in record["supersedes"]:
+        output.note(f"It replaces {replaced[-8:]}.")
 
 
 @app.command("edit")
 def edit_record(
     ctx: typer.Context,
     id: RecordId,
-    title: Title = None,
-    kind: Kind = None,
-    body: Body = None,
-    tags: Tags = None,
-    aliases: Aliases = None,
-    access: Access = None,
+    title: fields.Title = None,
+    kind: fields.Kind = None,
+    body: fields.Body = None,
+    tags: fields.Tags = None,
+    aliases: fields.Aliases = None,
+    access: fields.Access = None,
+    key: fields.Key = None,
+    priority: fields.Priority = None,
+    valid_from: fields.ValidFrom = None,
+    valid_to: fields.ValidTo = None,
+    sources: citing.Sources = None,
+    stale_if: citing.StaleIf = None,
+    confidence: citing.Confidence = None,
 ) -> None:
-    """Change an active record, with options or in your editor."""
-    if fields := _fields(ctx):
-        record = call("v1.records.edit", id=id, **fields)
+    """Change an active record or a candidate, with options or in your editor."""
+    given = fields.given(ctx)
+    if is_agent():
+        present_proposal(call("v1.records.propose", supersedes=id, **given))
+        return
+    if given:
+        record = call("v1.records.edit", id=id, **given)
     else:
         _require_editor()
-        old = call("v1.records.get", id=id)
-        # An edit that changes nothing finds out, before any typing, whether this one is allowed.
-        call("v1.records.edit", id=id)
-        record = edit_and_submit(
-            old["markdown"],
-            lambda text: call("v1.records.edit", id=id, markdown=text, digest=old["digest"]),
-        )
+        record = edit_in_editor(id)
     output.present(record, print_outcome)
 
 
@@ -79,23 +89,33 @@ def edit_record(
 def supersede(
     ctx: typer.Context,
     id: RecordId,
-    title: Title = None,
-    kind: Kind = None,
-    body: Body = None,
-    tags: Tags = None,
-    aliases: Aliases = None,
-    access: Access = None,
+    title: fields.Title = None,
+    kind: fields.Kind = None,
+    body: fields.Body = None,
+    tags: fields.Tags = None,
+    aliases: fields.Aliases = None,
+    access: fields.Access = None,
+    key: fields.Key = None,
+    priority: fields.Priority = None,
+    valid_from: fields.ValidFrom = None,
+    valid_to: fields.ValidTo = None,
+    sources: citing.Sources = None,
+    stale_if: citing.StaleIf = None,
+    confidence: citing.Confidence = None,
     edit: Edit = None,
 ) -> None:
     """Replace a record by a new one, and keep the old one as history."""
-    fields = _fields(ctx)
-    if _opens_editor(edit, complete=bool(fields)):
-        draft = call("v1.records.draft", supersedes=id, **fields)["markdown"]
+    given = fields.given(ctx)
+    if is_agent():
+        present_proposal(call("v1.records.propose", supersedes=id, **given))
+        return
+    if _opens_editor(edit, complete=bool(given)):
+        draft = call("v1.records.draft", supersedes=id, **given)["markdown"]
         record = edit_and_submit(
             draft, lambda text: call("v1.records.supersede", id=id, markdown=text)
         )
-    elif fields:
-        record = call("v1.records.supersede", id=id, **fields)
+    elif given:
+        record = call("v1.records.supersede", id=id, **given)
     else:
         raise output.usage_error(
             "Say what changes, such as --body. An editor opens only on a terminal."
@@ -118,7 +138,9 @@ def list_records(
 
     def render(listing: dict[str, Any]) -> None:
         for each in listing["records"]:
-            output.row(each["id"][-8:], each["status"], each["kind"], each["scope"], each["title"])
+            output.row(
+                each["id"][-8:], each["standing"], each["kind"], each["scope"], each["title"]
+            )
         if not listing["records"]:
             output.note("No records. `quire add` stores one.")
         print_problems(listing["problems"])
@@ -129,7 +151,10 @@ def list_records(
 @app.command()
 def archive(id: RecordId) -> None:
     """Take a record out of recall. Its file stays."""
-    output.present(call("v1.records.archive", id=id), print_outcome)
+    if is_agent():
+        present_proposal(call("v1.records.propose_archive", id=id))
+    else:
+        output.present(call("v1.records.archive", id=id), print_outcome)
 
 
 @app.command()
@@ -150,11 +175,18 @@ def forget(
     if not yes:
         if not output.is_interactive():
             raise output.usage_error("There is no terminal to ask on. Add --yes.")
-        title = call("v1.records.get", id=id)["record"]["title"]
+        title = call("v1.records.log", id=id)["versions"][-1]["record"]["title"]
         typer.confirm(output.printable(f"Destroy {title!r}?"), abort=True, err=True)
-    output.present(
-        call("v1.records.forget", id=id), lambda gone: output.row(gone["id"], "destroyed")
-    )
+    output.present(call("v1.records.forget", id=id), _print_destroyed)
+
+
+def _print_destroyed(gone: dict[str, Any]) -> None:
+    output.row(gone["id"], "destroyed")
+    if gone["remnants"]:
+        output.note(("Its text may still be in:", "yellow"))
+    for remnant in gone["remnants"]:
+        output.note("  {kind}: {place}".format(**remnant))
+        output.note((f"    {remnant['remedy']}", "dim"))
 
 
 def print_outcome(record: dict[str, Any]) -> None:
@@ -164,13 +196,6 @@ def print_outcome(record: dict[str, Any]) -> None:
 def print_problems(problems: list[dict[str, Any]]) -> None:
     for problem in problems:
         output.note(("skipped ", "yellow"), "{path}:{line}: {cause}".format(**problem))
-
-
-def _fields(ctx: typer.Context) -> dict[str, Any]:
-    given = {name: value for name, value in ctx.params.items() if value not in (None, (), [])}
-    if given.get("body") == "-":
-        given["body"] = sys.stdin.read()
-    return {name: value for name, value in given.items() if name not in ("id", "edit")}
 
 
 def _opens_editor(asked: bool | None, *, complete: bool) -> bool:

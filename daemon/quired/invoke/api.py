@@ -10,12 +10,22 @@ from quire_protocol.errors import QuireError
 from quire_protocol.method import Params, registry
 from quire_protocol.methods.invoke import INVOKE, Envelope, Failure, InvokeParams
 from quire_protocol.methods.recall import SearchParams
-from quired.invoke.request import VERSION, admit_only, clamped, read_request, take_scopes, too_large
+from quired.invoke import writes
+from quired.invoke.request import (
+    VERSION,
+    Request,
+    admit_only,
+    clamped,
+    read_request,
+    take_scopes,
+    too_large,
+)
+from quired.secrets import redact
 from quired.server.dispatch import Dispatcher
 from quired.wiring import handles
 
-Request = dict[str, Any]
 Call = Callable[[str, Request], Any]
+Operation = Callable[[Call, Request], Any]
 
 _OURS_TO_SET = set(Params.__struct_fields__)
 _RECALL_FIELDS = set(SearchParams.__struct_fields__) - _OURS_TO_SET
@@ -33,7 +43,8 @@ def invoke(params: InvokeParams, dispatcher: Dispatcher) -> Envelope:
         if len(msgspec.json.encode(result)) > limits.INVOKE_BYTES:
             raise QuireError("output_too_large", "The reply is too large. Ask for less.")
     except QuireError as error:
-        return Envelope(VERSION, params.operation, False, error=Failure(error.code, error.message))
+        failure = Failure(error.code, redact(error.message))  # it may quote the request
+        return Envelope(VERSION, params.operation, False, error=failure)
     return Envelope(VERSION, params.operation, True, result)
 
 
@@ -54,6 +65,28 @@ def _get(call: Call, request: Request) -> Any:
     return _without_path(call("v1.show", request | {"scopes": scopes})["item"])
 
 
+def _proposing(params_of: Callable[[Request], Request]) -> Operation:
+    return lambda call, request: call("v1.records.propose", params_of(request))
+
+
+def _supersede(call: Call, request: Request) -> Any:
+    return _change(call("v1.records.propose", writes.supersede(request)))
+
+
+def _archive(call: Call, request: Request) -> Any:
+    return _change(call("v1.records.propose_archive", writes.archive(request)))
+
+
+def _change(proposal: Request) -> Request:
+    if proposal["outcome"] == "invalid":
+        raise QuireError("invalid_record", proposal["message"])
+    return {
+        "outcome": proposal["outcome"],
+        "id": proposal["record_id"],
+        "status": proposal["status"],
+    }
+
+
 def _recall(request: Request, fields: set[str]) -> Request:
     scopes = take_scopes(request)
     admit_only(request, fields)
@@ -66,7 +99,7 @@ def _without_path(item: Request) -> Request:
     return {key: value for key, value in item.items() if key != "path"}
 
 
-def _agent_method(operation: str) -> Callable[[Call, Request], Any]:
+def _agent_method(operation: str) -> Operation:
     """Any other method that agents may call is an operation too: `graph.new` is `v1.graph.new`."""
     method = registry().get(f"v1.{operation}")
     if method is None or not method.agents or operation in ("invoke", "hello"):
@@ -80,8 +113,13 @@ def _agent_method(operation: str) -> Callable[[Call, Request], Any]:
     return forward
 
 
-OPERATIONS: dict[str, Callable[[Call, Request], Any]] = {
+OPERATIONS: dict[str, Operation] = {
     "search": _search,
     "context": _context,
     "get": _get,
+    "remember": _proposing(writes.remember),
+    "update": _proposing(writes.update),
+    "propose": _proposing(writes.propose),
+    "supersede": _supersede,
+    "archive": _archive,
 }

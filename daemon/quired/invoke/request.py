@@ -8,8 +8,10 @@ from quired.server.framing import parse_json
 
 VERSION = 1
 
+Request = dict[str, Any]
 
-def read_request(operation: str, text: str) -> dict[str, Any]:
+
+def read_request(operation: str, text: str) -> Request:
     """The fields of the request, less those of the envelope."""
     if len(text.encode()) > limits.INVOKE_BYTES:
         raise too_large("A request", limits.INVOKE_BYTES)
@@ -22,21 +24,32 @@ def read_request(operation: str, text: str) -> dict[str, Any]:
     if request.pop("operation", operation) != operation:
         raise QuireError("invalid_request", "`operation` differs from the one that was invoked.")
     _refuse_long_strings(request)
-    if "approved" in request or "human" in (
-        request.get(key) for key in ("access", "actor", "caller")
-    ):
-        raise QuireError("permission_denied", "An agent cannot act as a person, or approve.")
+    refuse_claims(request)
+    if request.get("actor") == "agent":
+        del request["actor"]
     return request
 
 
-def admit_only(request: dict[str, Any], known: set[str]) -> None:
+def refuse_claims(request: Request) -> None:
+    roles = [request.get(key) for key in ("access", "actor", "caller")]
+    if "approved" in request or "human" in roles:
+        raise QuireError("permission_denied", "An agent cannot act as a person, or approve.")
+
+
+def require(request: Request, *names: str) -> None:
+    for name in names:
+        if request.get(name) is None:
+            raise QuireError("invalid_request", f"`{name}` is required.")
+
+
+def admit_only(request: Request, known: set[str]) -> None:
     for name in sorted(request.keys() - known):
         if name in ("path", "root", "store", "cwd") or name.endswith("_path") or "file" in name:
             raise QuireError("path_denied", f"`{name}`: a request cannot name a path.")
         raise QuireError("invalid_request", f"`{name}` is not one of {', '.join(sorted(known))}.")
 
 
-def take_scopes(request: dict[str, Any]) -> list[Any]:
+def take_scopes(request: Request) -> list[Any]:
     """Remove the filters that every operation admits, and return the scopes among them."""
     if request.pop("access", "agent") not in ("agent", ["agent"]):
         raise QuireError("permission_denied", "An agent reads only what has `agent` access.")
@@ -48,7 +61,7 @@ def take_scopes(request: dict[str, Any]) -> list[Any]:
     return scopes
 
 
-def clamped(request: dict[str, Any], name: str, default: int, most: int) -> int:
+def clamped(request: Request, name: str, default: int, most: int) -> int:
     value = request.get(name, default)
     if type(value) is not int:
         raise QuireError("invalid_request", f"`{name}` must be a whole number.")

@@ -1,0 +1,154 @@
+"""Proposing records, and deciding on what was proposed."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from quire.cli import citing, fields, options, output
+from quire.cli.calls import call
+from quire.cli.options import RecordId, shared
+from quire.cli.output import usage_error
+from quire.cli.reviewing import print_approved, review_each
+
+app = typer.Typer()
+
+
+@app.command()
+def propose(
+    ctx: typer.Context,
+    title: fields.Title = None,
+    kind: fields.Kind = None,
+    body: fields.Body = None,
+    tags: fields.Tags = None,
+    aliases: fields.Aliases = None,
+    access: fields.Access = None,
+    key: fields.Key = None,
+    priority: fields.Priority = None,
+    valid_from: fields.ValidFrom = None,
+    valid_to: fields.ValidTo = None,
+    sources: citing.Sources = None,
+    stale_if: citing.StaleIf = None,
+    confidence: citing.Confidence = None,
+    references: Annotated[
+        list[str] | None,
+        typer.Option("--reference", help="A source other than code, such as a ticket. Repeatable."),
+    ] = None,
+    messages: Annotated[
+        list[str] | None,
+        typer.Option(metavar="UUID[..UUID]", help="Messages that it comes from. Repeatable."),
+    ] = None,
+    supersedes: Annotated[
+        str | None, typer.Option(metavar="ID", help="The record to replace, and to inherit from.")
+    ] = None,
+) -> None:
+    """Propose a record, with its sources. Duplicates are dropped, and overlaps await review."""
+    given = fields.given(ctx)
+    cited = [
+        *given.get("sources", ()),
+        *({"kind": "document", "reference": each} for each in references or ()),
+        *map(_message_range, messages or ()),
+    ]
+    if not (cited or supersedes):
+        output.note("Cite something with --source, --stale-if, --reference or --messages.")
+    params = given | {"sources": cited or None, "supersedes": supersedes}
+    present_proposal(call("v1.records.propose", **params))
+
+
+@app.command()
+def inbox(
+    ctx: typer.Context,
+    min_age_days: Annotated[int, typer.Option(min=0, help="Only those at least this old.")] = 0,
+    kinds: options.Kinds = None,
+    source: Annotated[
+        str | None, typer.Option(help="Only with a source of this kind, actor, reference or file.")
+    ] = None,
+    scopes: Annotated[
+        list[str] | None, typer.Option("--scope", help="Only this scope: project or global.")
+    ] = None,
+    possible_overlap: Annotated[
+        bool, typer.Option("--possible-overlap", help="Only those that would replace a record.")
+    ] = False,
+    review: Annotated[
+        bool | None,
+        typer.Option(
+            "--review/--list", help="Decide on each by one key: the default on a terminal."
+        ),
+    ] = None,
+) -> None:
+    """Review the candidates, or list them: id, age, action, kind, scope and title."""
+    filters = {name: value for name, value in ctx.params.items() if name != "review"}
+    if review and (shared.json or not output.is_interactive()):
+        raise usage_error("--review needs a terminal, and cannot go with --json.")
+    if review is None:
+        review = output.is_interactive() and sys.stdout.isatty() and not shared.json
+    waiting = call("v1.records.inbox", **filters)
+    if not waiting["candidates"] and not shared.json:
+        output.note("No candidates await review.")
+    elif review:
+        review_each(waiting["candidates"])
+    else:
+        output.present(waiting, _print_inbox)
+
+
+@app.command()
+def approve(
+    id: RecordId,
+    keep_both: Annotated[
+        bool, typer.Option("--keep-both", help="Do not replace the record that it overlaps.")
+    ] = False,
+) -> None:
+    """Accept a candidate. It takes the place of the record that it restates."""
+    output.present(call("v1.records.approve", id=id, keep_both=keep_both), print_approved)
+
+
+@app.command()
+def reject(id: RecordId) -> None:
+    """Refuse a candidate. Agents cannot propose the same again."""
+    output.present(
+        call("v1.records.reject", id=id), lambda record: output.row(record["id"], record["status"])
+    )
+
+
+@app.command()
+def audit(
+    stale_after_days: Annotated[
+        int, typer.Option(min=0, help="The age from which a checkpoint is stale.")
+    ] = 30,
+) -> None:
+    """Report candidates, broken links, old checkpoints, duplicates and contradictions."""
+    output.present(call("v1.records.audit", stale_after_days=stale_after_days), _print_audit)
+
+
+def present_proposal(proposal: dict[str, Any]) -> None:
+    """Print what came of a proposal. An invalid one ends the command with a failure."""
+
+    def render(_: object) -> None:
+        output.row(proposal["record_id"] or "-", proposal["outcome"], proposal["status"] or "-")
+        output.note(proposal["message"])
+
+    output.present(proposal, render)
+    if proposal["outcome"] == "invalid":
+        raise typer.Exit(1)
+
+
+def _message_range(text: str) -> dict[str, str]:
+    first, _, last = (part.strip() for part in text.partition(".."))
+    return {"kind": "conversation", "message_start": first, "message_end": last or first}
+
+
+def _print_inbox(waiting: dict[str, Any]) -> None:
+    for each in waiting["candidates"]:
+        action = " ".join([each["action"], *(old["id"][-8:] for old in each["replaces"])])
+        age = f"{each['age_days']}d"
+        output.row(each["id"][-8:], age, action, each["kind"], each["scope"], each["title"])
+
+
+def _print_audit(audited: dict[str, Any]) -> None:
+    for finding in audited["findings"]:
+        ids = " ".join(each[-8:] for each in finding["record_ids"])
+        about = f"  {finding['confidence']} · {finding['rule']}"
+        output.say((finding["kind"], "bold"), "  ", (ids, "cyan"), (about, "dim"))
+        output.say(f"  {output.one_line(finding['evidence'])}")
+        output.say(("  $ ", "dim"), finding["follow_up"], "\n")
+    output.note(f"{output.count(len(audited['findings']), 'finding')}. Nothing was changed.")

@@ -1,0 +1,250 @@
+"""Proposals: the only way in which an agent changes records."""
+
+import threading
+from dataclasses import replace
+
+from quire_protocol.errors import QuireError
+from quire_protocol.methods.receipts import SAFE_STATES
+from quire_protocol.methods.records import Record, Retirement, Source
+from quire_protocol.methods.review import Outcome, Proposal, ProposeParams, RetireParams
+from quire_protocol.times import parse_time, stamp
+from quired.ids import short_id
+from quired.receipts.issuing import Issuer
+from quired.receipts.judge import is_receipt
+from quired.receipts.states import Receipts
+from quired.records import markdown
+from quired.records.catalog import Catalog, Version, whole
+from quired.records.lifecycle import retirement, status_after
+from quired.records.observer import Observer
+from quired.records.texts import checked, first_version, inheritance, normalised, revised
+from quired.records.writer import Writer
+from quired.review.policy import Policy
+from quired.review.restatements import Restated, Restatements, is_live
+from quired.stores.store import Store
+from quired.stores.views import View
+
+_SETTINGS = ("kind", "tags", "aliases", "related", "key", "priority", "confidence", "access")
+_REQUESTS = {"archive": "Archive", "no_longer_valid": "No longer valid", "retract": "Retract"}
+_OVERLAPS = {
+    "key": "It has the key of",
+    "title": "It has the title of",
+    "meaning": "It seems to restate",
+}
+
+
+class Proposals:
+    def __init__(
+        self,
+        policy: Policy,
+        restatements: Restatements,
+        catalog: Catalog,
+        observer: Observer,
+        writer: Writer,
+        issuer: Issuer,
+        receipts: Receipts,
+    ) -> None:
+        self._policy = policy
+        self._restatements = restatements
+        self._catalog = catalog
+        self._observer = observer
+        self._writer = writer
+        self._issuer = issuer
+        self._receipts = receipts
+        # Of two proposals that say the same, the second must see the first. This is not the
+        # observer's lock, which would hold up every other write while we search.
+        self._turn = threading.Lock()
+
+    def propose(self, view: View, params: ProposeParams) -> Proposal:
+        """Weigh a new record, or a replacement. A secret in it raises `secret_detected`."""
+        if params.access not in (None, *view.access):
+            raise QuireError("permission_denied", "An agent cannot write a record for people only.")
+        view = replace(view, stores=view.within(params.scopes))
+        with self._turn:
+            target = self._catalog.find(view, params.supersedes) if params.supersedes else None
+            store = target.store if target else view.store
+            if target:
+                status_after("supersede", target.record)
+            if fault := _fault(params):
+                return Proposal(outcome="invalid", message=fault)
+            changes = self._writer.changes(view, store, params)
+            try:
+                base = inheritance(target.markdown) if target else None
+                text = first_version(base, store.scope, "candidate", changes)
+                record = checked(text)
+            except QuireError as error:
+                if error.code != "invalid_record":
+                    raise
+                return Proposal(outcome="invalid", message=error.message)
+            if repeated := self._repeated(view, store, record, target):
+                return _duplicate(repeated.record)
+            if target:
+                return self._replace(view, text, target)
+            return self._add(view, text, self._restatements.restated(store, record))
+
+    def retire(
+        self, view: View, params: RetireParams, reason: Retirement, at: str | None = None
+    ) -> Proposal:
+        """Archive, expire or retract a record."""
+        view = replace(view, stores=view.within(params.scopes))
+        at = parse_time(at) if at else stamp()
+        with self._turn, self._observer.lock:
+            target = self._catalog.find(view, params.id)
+            record, store = target.record, target.store
+            if not self._needs_approval(view, store):
+                retired = self._writer.retire(target, reason, at)
+                return _proposal("accepted", retired, None, f"It is now {retired.standing}.")
+            retirement(record, reason, at)  # refuses what could never be approved
+            note = params.note or ""
+            for each in self._catalog.naming(whole(store), record.id):
+                asked = each.record
+                same = asked.status == "candidate" or normalised(asked.body) == normalised(note)
+                if asked.proposes == reason and asked.access in view.access and same:
+                    return _duplicate(asked)
+            request = {
+                "title": f"{_REQUESTS[reason]}: {record.title}",
+                "kind": record.kind,
+                "body": note,
+                "proposes": reason,
+                "supersedes": [record.id],
+                "valid_to": at if reason == "no_longer_valid" else None,
+                "sources": self._issuer.fill(view, store, params.sources),
+            }
+            held = self._hold(store, first_version(None, store.scope, "candidate", request))
+        return _proposal("requires_approval", held, record, _awaiting(held))
+
+    def _needs_approval(self, view: View, store: Store, touched: Version | None = None) -> bool:
+        """The rule for agents. Even without review, they change nothing that they cannot see."""
+        hidden = touched is not None and touched.record.access not in view.access
+        return view.agent and (self._policy.reviews(store) or hidden)
+
+    def _add(self, view: View, text: str, restated: Restated | None) -> Proposal:
+        if restated is None:
+            if self._needs_approval(view, view.store):
+                held = self._hold(view.store, text)
+                return _proposal("requires_approval", held, None, _awaiting(held))
+            added = self._writer.activate(view.store, text, vouched=not view.agent)
+            return _proposal("accepted", added, None, "It is stored.")
+        old, overlap = restated
+        # A guess waits for a person. A key is no guess, so it may act where nobody reviews.
+        certain = overlap == "key" and old.record.status == "active"
+        if certain and view.agent and not self._needs_approval(view, old.store, old):
+            return self._replace(view, text, old)
+        links = {"supersedes": [old.record.id], "overlap": overlap}
+        held = self._hold(old.store, revised(text, links))
+        if old.record.access not in view.access:
+            return _proposal("requires_approval", held, None, _awaiting(held))
+        why = f"{_OVERLAPS[overlap]} {short_id(old.record.id)}, which it would replace."
+        return _proposal("possible_overlap", held, old.record, f"{why} {_awaiting(held)}")
+
+    def _replace(self, view: View, text: str, target: Version) -> Proposal:
+        store, old = target.store, target.record
+        with self._observer.lock:
+            self._catalog.find(whole(store), old.id).require(target.digest)
+            touched = [target, *self._catalog.holders(store, checked(text).key)]
+            if any(self._needs_approval(view, store, each) for each in touched):
+                held = self._hold(store, revised(text, {"supersedes": [old.id]}))
+                return _proposal("requires_approval", held, old, _awaiting(held))
+            new = self._writer.activate(store, text, [target], vouched=not view.agent)
+        return _proposal("accepted", new, old, f"It replaces {short_id(old.id)}.")
+
+    def _hold(self, store: Store, text: str) -> Record:
+        path = store.candidates / markdown.file_name(checked(text))
+        return self._writer.commit(store, {str(path): text})
+
+    def _repeated(
+        self, view: View, store: Store, new: Record, target: Version | None
+    ) -> Version | None:
+        """What `new` adds nothing to: a record, a candidate, or something already turned down."""
+        alike = self._restatements.same_text(store, new)
+        alike = [each for each in alike if each.record.access in view.access]
+        for each in filter(is_live, alike):
+            if (each.record.kind, normalised(each.record.title)) != (
+                new.kind,
+                normalised(new.title),
+            ):
+                continue
+            if target is None and not self._renews(view, new, each):
+                return each
+            if target and not _amends(new, each.record) and _stands_for(each, target):
+                return each
+        if not view.agent:
+            return None
+        # A replacement that changes only a tag has the body of its record, and of other such.
+        refused = [each for each in alike if target is None or not _amends(new, each.record)]
+        refused += [
+            each
+            for each, _ in self._restatements.same_subject(store, new)
+            if each.record.access in view.access and _messages(each.record) & _messages(new)
+        ]
+        turned_down = ("rejected", "retracted")
+        return next(
+            (v for v in refused if v.record.standing in turned_down and not v.record.proposes), None
+        )
+
+    def _renews(self, view: View, new: Record, old: Version) -> bool:
+        """Whether `new` brings a receipt for a record whose own no longer holds."""
+        if old.record.status != "active" or not any(map(is_receipt, new.sources)):
+            return False
+        return self._receipts.states(view, [old])[old.row] not in SAFE_STATES
+
+
+def _fault(params: ProposeParams) -> str | None:
+    if params.supersedes is None and not (params.title or "").strip():
+        return "A proposal needs a title."
+    if not (params.body or "").strip() and (params.supersedes is None or params.body is not None):
+        return "A proposal needs a body."
+    if params.supersedes and params.sources is None:
+        return None  # it inherits them
+    if not params.sources or not all(map(_attributable, params.sources)):
+        return "A proposal needs sources, each with a reference, a file or a session's messages."
+    return None
+
+
+def _attributable(source: Source) -> bool:
+    cited = source.reference or source.session_id or source.message_start or ""
+    return bool(cited.strip()) or is_receipt(source)
+
+
+def _amends(new: Record, old: Record) -> bool:
+    """Whether `new`, whose body is that of `old`, differs from it in anything that matters."""
+
+    def substance(record: Record) -> list[object]:
+        receipts = [
+            (s.file, s.content_hash, s.watched_hashes) for s in record.sources if is_receipt(s)
+        ]
+        settings = [getattr(record, name) for name in _SETTINGS]
+        return [normalised(record.title), record.valid_to, receipts, *settings]
+
+    return substance(new) != substance(old) or new.valid_from not in (None, old.valid_from)
+
+
+def _stands_for(version: Version, target: Version) -> bool:
+    return target.record.id in (version.record.id, *version.record.supersedes)
+
+
+def _messages(record: Record) -> set[str]:
+    return {each.message_start for each in record.sources if each.message_start}
+
+
+def _duplicate(record: Record) -> Proposal:
+    messages = {
+        "candidate": "The same already awaits review.",
+        "rejected": "The same was rejected, so it is not proposed again.",
+        "retracted": "The same was retracted, so it is not proposed again.",
+    }
+    message = messages.get(record.standing, "The same is already stored.")
+    return _proposal("duplicate_of", record, record, message)
+
+
+def _awaiting(candidate: Record) -> str:
+    return f"A person can accept it with `quire approve {short_id(candidate.id)}`."
+
+
+def _proposal(outcome: Outcome, record: Record, related: Record | None, message: str) -> Proposal:
+    return Proposal(
+        outcome=outcome,
+        record_id=record.id,
+        related_id=related.id if related else None,
+        status=record.status,
+        message=message,
+    )
