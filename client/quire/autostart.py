@@ -41,12 +41,18 @@ def start_lock(home: str, seconds: float) -> Iterator[None]:
 def start(environment: dict[str, str], seconds: float) -> None:
     """Start a daemon that outlives us, and return once it is listening."""
     home = environment["QUIRE_HOME"]
-    if service := _service(home):
-        try:
-            return service.start(home, seconds)
-        except QuireError as error:
-            way_out = "`quire service uninstall` returns to starting the daemon on demand."
-            raise QuireError(error.code, f"{error.message} {way_out}") from None
+    service = _service(home)
+    if service is None:
+        _spawn(environment, seconds)
+        return
+    try:
+        service.start(home, seconds)
+    except QuireError as error:
+        way_out = "`quire service uninstall` returns to starting the daemon on demand."
+        raise QuireError(error.code, f"{error.message} {way_out}") from None
+
+
+def _spawn(environment: dict[str, str], seconds: float) -> None:
     daemon = subprocess.Popen(
         [*DAEMON_COMMAND, "--on-demand"],
         env=environment,
