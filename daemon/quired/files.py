@@ -1,10 +1,15 @@
 """Reading text as people save it, and writing files so that a crash leaves old or new."""
 
 import codecs
+import errno
 import os
 import stat
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from quire_protocol.errors import QuireError
 
 TEMPORARY_SUFFIX = ".quire-tmp"
 
@@ -18,20 +23,61 @@ def decode_text(data: bytes) -> str:
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path`, durably. A new file is owner-only; an old one keeps its mode."""
+    with staged(path, data) as temporary:
+        temporary.replace(path)
+    sync_to_disk(path.parent)
+
+
+@contextmanager
+def staged(path: Path, data: bytes = b"") -> Iterator[Path]:
+    """A hidden file beside `path` that has `data` on disk. It goes, unless it has been renamed."""
     make_folder(path.parent)
-    descriptor, temporary = tempfile.mkstemp(TEMPORARY_SUFFIX, ".", path.parent)
+    with _blaming(path):
+        descriptor, name = tempfile.mkstemp(TEMPORARY_SUFFIX, ".", path.parent)
     try:
-        with open(descriptor, "wb") as file:
+        with _blaming(path), open(descriptor, "wb") as file:
             if path.exists():
                 os.fchmod(descriptor, stat.S_IMODE(path.stat().st_mode))
             file.write(data)
             file.flush()
             os.fsync(descriptor)
-        os.replace(temporary, path)
-    except BaseException:
-        Path(temporary).unlink(missing_ok=True)
-        raise
-    sync_folder(path.parent)
+        yield Path(name)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+def publish(finished: Path, path: Path) -> None:
+    """Give a finished file its name, durably. Raises `FileExistsError` rather than overwrite."""
+    sync_to_disk(finished)
+    try:
+        os.link(finished, path)
+    except OSError:
+        # Either the name is taken, or this file system has no hard links, as on a USB stick.
+        path.touch(0o600, exist_ok=False)
+        finished.replace(path)
+    sync_to_disk(path.parent)
+
+
+def check_writable(path: Path) -> None:
+    """Raise the error that replacing or removing `path` would, as far as that can be foreseen."""
+    if path.is_dir():
+        raise OSError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+    folder = next(above for above in path.parents if above.exists())
+    if not os.access(folder, os.W_OK):
+        cause = errno.EROFS if os.statvfs(folder).f_flag & os.ST_RDONLY else errno.EACCES
+        raise OSError(cause, os.strerror(cause), str(path))
+
+
+def refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise QuireError("conflict", f"{path} exists, and is never overwritten. Name a new file.")
+
+
+def absolute_path(given: str) -> Path:
+    """A path from a caller, whose working folder is not ours."""
+    if not given.startswith("/") or "\0" in given:
+        raise QuireError("invalid_request", f"{given!r} is not an absolute path.")
+    return Path(given)
 
 
 def remove_durably(path: Path) -> None:
@@ -39,17 +85,18 @@ def remove_durably(path: Path) -> None:
         path.unlink()
     except FileNotFoundError:
         return
-    sync_folder(path.parent)
+    sync_to_disk(path.parent)
 
 
 def make_folder(path: Path) -> None:
     if not path.is_dir():
         make_folder(path.parent)
         path.mkdir(exist_ok=True)
-        sync_folder(path.parent)
+        sync_to_disk(path.parent)
 
 
-def sync_folder(path: Path) -> None:
+def sync_to_disk(path: Path) -> None:
+    """Wait until a file's content, or a folder's list of names, would survive a power cut."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -64,3 +111,17 @@ def signature(path: str | Path) -> str | None:
     except OSError:
         return None
     return f"{found.st_ino}:{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}"
+
+
+def is_plain_relative(name: str) -> bool:
+    """Whether `name`, joined to a folder, can only mean something inside that folder."""
+    return not {"", ".", ".."} & set(name.split("/")) and "\0" not in name
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    """Have an error name the file that was meant, not a temporary one, or none."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None

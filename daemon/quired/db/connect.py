@@ -1,16 +1,16 @@
 """Opening the three files on one connection."""
 
 import ctypes
-import logging
+from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 
 import apsw
 
 from quire_protocol.errors import QuireError
-from quired.db.schema import FILES, INDEX, MEMORY, File, migrate, refuse_newer
+from quired.db.schema import FILES, MEMORY, SESSIONS, File, migrate, refuse_newer
+from quired.files import sync_to_disk
 from quired.home import Home
-
-log = logging.getLogger(__name__)
 
 
 def connect(home: Home) -> apsw.Connection:
@@ -20,8 +20,7 @@ def connect(home: Home) -> apsw.Connection:
             f"{home.path} holds no memory yet. Run `quire sync` once, outside the sandbox.",
         )
     if not home.read_only:
-        for file in FILES:
-            _prepare(file, file.path(home.path))
+        prepare(home)
 
     flags = apsw.SQLITE_OPEN_READONLY if home.read_only else apsw.SQLITE_OPEN_READWRITE
     connection = apsw.Connection(str(MEMORY.path(home.path)), flags=flags, statementcachesize=256)
@@ -44,17 +43,47 @@ def attach(connection: apsw.Connection, file: File, path: Path) -> None:
     connection.file_control(file.alias, apsw.SQLITE_FCNTL_PERSIST_WAL, ctypes.addressof(persist))
 
 
+def prepare(home: Home, files: Iterable[File] = FILES) -> None:
+    """Create the files that are missing, and migrate the others."""
+    for file in files:
+        path = file.path(home.path)
+        if path.exists():
+            migrate(file, path)
+            continue
+        if file is SESSIONS:
+            with closing(apsw.Connection(str(MEMORY.path(home.path)))) as memory:
+                renew_lineage(memory)
+        # Made under another name, so that an empty file always means damage, never a crash here.
+        new = path.with_suffix(".creating")
+        remove_database(new)
+        migrate(file, new)
+        replace_database(new, path)
+
+
+def renew_lineage(memory: apsw.Connection) -> None:
+    """Tell the index that the rows which it was built from may now be different ones."""
+    memory.execute("REPLACE INTO marks VALUES ('lineage', hex(randomblob(8)))")
+
+
+def open_read_only(path: Path) -> closing[apsw.Connection]:
+    connection = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)
+    connection.set_busy_timeout(5000)
+    return closing(connection)
+
+
+def replace_database(new: Path, path: Path) -> None:
+    """Rename a closed database. The old one's log would be replayed into it, so that goes first."""
+    sync_to_disk(new)
+    _remove_sidecars(path)
+    new.replace(path)
+    sync_to_disk(path.parent)
+
+
 def remove_database(path: Path) -> None:
-    for suffix in ("-wal", "-shm", ""):
+    _remove_sidecars(path)
+    path.unlink(missing_ok=True)
+
+
+def _remove_sidecars(path: Path) -> None:
+    for suffix in ("-wal", "-shm", "-journal"):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
-
-
-def _prepare(file: File, path: Path) -> None:
-    try:
-        migrate(file, path)
-    except (apsw.CorruptError, apsw.NotADBError) as error:
-        if file is not INDEX:
-            raise QuireError("invalid_state", f"{path} is damaged: {error}.") from None
-        log.warning("%s is damaged, and will be built again", path)
-        remove_database(path)
-        migrate(file, path)

@@ -59,7 +59,7 @@ class Database:
         def transaction(connection: apsw.Connection) -> T:
             with connection:
                 result = work(connection)
-            return result
+            return result  # noqa: RET504 - mypy thinks that the block may swallow an exception
 
         result = self.run(transaction)
         for listener in self.on_write:

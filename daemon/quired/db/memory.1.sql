@@ -4,6 +4,9 @@ CREATE TABLE marks (
     value TEXT NOT NULL
 ) WITHOUT ROWID;
 
+-- Renewed whenever memory.db or sessions.db is replaced, which outdates the index.
+INSERT INTO marks VALUES ('lineage', hex(randomblob(8)));
+
 -- The files of a change that is under way. See journal.py.
 CREATE TABLE intents (
     id      INTEGER PRIMARY KEY,

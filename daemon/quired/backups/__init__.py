@@ -1,0 +1,1 @@
+"""Taking backups, restoring them, and recovering from damage."""

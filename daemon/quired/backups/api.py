@@ -1,0 +1,108 @@
+"""The methods about backups, the daily one, and what `quire doctor` says of them."""
+
+from collections.abc import Iterator
+from typing import Annotated, ClassVar
+
+from msgspec import Meta
+
+from quire_protocol.methods import backups as methods
+from quire_protocol.methods.backups import (
+    BackupList,
+    BackupParams,
+    BackupTaken,
+    Restoration,
+    RestoreParams,
+)
+from quire_protocol.methods.store import Finding
+from quired.backups.container import store_files
+from quired.backups.recovery import Losses
+from quired.backups.restoring import Restorer
+from quired.backups.shelf import Shelf
+from quired.backups.taking import WhileServing
+from quired.config import Settings
+from quired.db.database import Database
+from quired.db.journal import Journal
+from quired.files import absolute_path, refuse_existing
+from quired.home import Home
+from quired.jobs.job import Job
+from quired.server.lifetime import Lifetime
+from quired.stores.views import View
+from quired.wiring import diagnoses, handles
+
+
+class BackupSettings(Settings, frozen=True):
+    table: ClassVar[str] = "backup"
+
+    schedule: str = "30 3 * * *"
+    keep: Annotated[int, Meta(ge=1)] = 7
+    """How many daily backups stay."""
+    sessions: bool = True
+    """Whether one more, replaced each day, also holds sessions.db."""
+
+
+@handles(methods.CREATE)
+def create(params: BackupParams, taker: WhileServing, shelf: Shelf) -> BackupTaken:
+    if params.output is None:
+        backup = taker.take(shelf.new_path("manual"), "manual", sessions=params.sessions)
+        return BackupTaken(backup, shelf.prune("manual", params.keep))
+    path = absolute_path(params.output)
+    refuse_existing(path)
+    return BackupTaken(taker.take(path, "manual", sessions=params.sessions), [])
+
+
+@handles(methods.LIST)
+def list_backups(shelf: Shelf, restorer: Restorer) -> BackupList:
+    return BackupList(*shelf.contents(), restorer.last())
+
+
+@handles(methods.RESTORE)
+def restore(
+    params: RestoreParams, _view: View, restorer: Restorer, lifetime: Lifetime
+) -> Restoration:
+    # Opening the view has made the caller's checkout a known one, even to a new memory.db.
+    plan = restorer.stage(absolute_path(params.path), params.only, dry_run=params.dry_run)
+    if not params.dry_run:
+        lifetime.stopping.set()
+    return plan
+
+
+class DailyBackup(Job):
+    name = "backup"
+    summary = "Back up the databases and the private stores."
+
+    def __init__(self, settings: BackupSettings, taker: WhileServing, shelf: Shelf) -> None:
+        super().__init__(settings.schedule)
+        self._settings = settings
+        self._taker = taker
+        self._shelf = shelf
+
+    def run(self) -> str:
+        backup = self._taker.take(self._shelf.new_path("daily"), "daily", sessions=False)
+        self._shelf.prune("daily", self._settings.keep)
+        if self._settings.sessions:
+            self._taker.take(self._shelf.new_path("sessions"), "sessions", sessions=True)
+            self._shelf.prune("sessions", 1)
+        return f"Wrote {backup.path}."
+
+
+@diagnoses
+def damaged_databases(losses: Losses) -> Iterator[Finding]:
+    for message, advice in losses.current():
+        yield Finding("databases", "error", message, advice)
+
+
+@diagnoses
+def unfinished_changes(home: Home, journal: Journal) -> Iterator[Finding]:
+    for obstacle in () if home.read_only else journal.finish():
+        message = f"A change is not finished. {obstacle.strerror}: {obstacle.filename}."
+        yield Finding("journal", "error", message, "Mend that, and run `quire doctor` again.")
+
+
+@diagnoses
+def ownerless_stores(home: Home, db: Database) -> Iterator[Finding]:
+    """Projects that were first seen after the backup from which memory.db came."""
+    projects = set(db.column("SELECT id FROM projects"))
+    for folder in sorted(home.path.glob("projects/*")):
+        if folder.name not in projects and any(store_files(folder)):
+            advice = f"Run `quire import {folder}` in its project, then remove the folder."
+            yield Finding("stores", "warning", f"{folder} belongs to no known project.", advice)

@@ -1,0 +1,97 @@
+"""Finding a damaged database, and putting it out of the way."""
+
+import logging
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import apsw
+
+from quire_protocol.times import stamp
+from quired.db.connect import open_read_only, remove_database
+from quired.db.schema import FILES, INDEX, File, refuse_newer
+from quired.files import sync_to_disk
+from quired.home import Home
+
+log = logging.getLogger(__name__)
+
+DAMAGE = (apsw.CorruptError, apsw.NotADBError)
+
+_SUSPICION = "check-databases"
+# Every start reads a file up to this size whole. A larger one waits for a suspicion.
+_QUICKLY_READ_BYTES = 4 << 20
+
+
+class SetAside(NamedTuple):
+    file: File
+    path: Path
+    moment: str
+    """When it was found, as `file_stamp` writes it."""
+
+
+def file_stamp(moment: str | None = None) -> str:
+    """A stamp (default: now) as part of a file's name. Text order is time order."""
+    return re.sub(r"[-:.]", "", moment or stamp())
+
+
+def suspect(home: Home) -> None:
+    """Have the next start check every page of every database."""
+    with suppress(OSError):
+        (home.path / _SUSPICION).touch()
+
+
+def fault_in(path: Path, *, thorough: bool = True) -> str | None:
+    """What is wrong with this database, if anything. The file is only read."""
+    if path.stat().st_size == 0:
+        return "the file is empty"
+    check = "PRAGMA integrity_check(1)" if thorough else "SELECT 'ok' FROM sqlite_schema LIMIT 1"
+    try:
+        with open_read_only(path) as connection:
+            verdict = connection.execute(check).get
+    except (*DAMAGE, apsw.SQLError, UnicodeDecodeError) as error:
+        return str(error)
+    return None if verdict in ("ok", None) else " ".join(verdict.split())
+
+
+def examine(home: Home) -> dict[File, int]:
+    """Drop a damaged index, and set other damaged files aside. Returns the versions of the rest."""
+    suspected = (home.path / _SUSPICION).exists()
+    versions = {}
+    for file in FILES:
+        path = file.path(home.path)
+        if not path.exists():
+            continue
+        if not (fault := fault_in(path, thorough=False)):
+            with open_read_only(path) as connection:
+                versions[file] = connection.pragma("user_version")
+            refuse_newer(file, path, versions[file])
+            if suspected or path.stat().st_size <= _QUICKLY_READ_BYTES:
+                fault = fault_in(path)
+        if fault:
+            log.error("%s is damaged: %s", path, fault)
+            versions.pop(file, None)
+            if file is INDEX:
+                remove_database(path)
+            else:
+                move_database(path, home.path / f"{file.stem}.damaged-{file_stamp()}.db")
+    (home.path / _SUSPICION).unlink(missing_ok=True)
+    return versions
+
+
+def set_aside(home: Home) -> list[SetAside]:
+    """The damaged files that nobody has dealt with yet."""
+    return [
+        SetAside(file, path, path.stem.rpartition("-")[2])
+        for file in FILES
+        for path in sorted(home.path.glob(f"{file.stem}.damaged-*.db"))
+    ]
+
+
+def move_database(path: Path, target: Path) -> None:
+    """Move a database with its log, which may hold its latest writes."""
+    with suppress(FileNotFoundError):
+        Path(f"{path}-wal").rename(f"{target}-wal")
+    path.rename(target)
+    remove_database(path)
+    sync_to_disk(target.parent)
