@@ -13,8 +13,8 @@ import trio
 from quire_protocol import VERSION
 from quire_protocol.address import LOG
 from quire_protocol.methods.daemon import WorkerState
+from quired.backups.recovery import recover
 from quired.db.database import Database
-from quired.db.journal import Journal
 from quired.home import Home
 from quired.secrets import redact
 from quired.server.lifetime import DaemonSettings, Lifetime
@@ -40,11 +40,8 @@ def run(services: Services, *, on_demand: bool) -> None:
     # worker would keep it waiting 5 ms every time.
     sys.setswitchinterval(0.0002)
 
+    recover(services)
     db = services.get(Database)
-    try:
-        services.get(Journal).finish()
-    except OSError:
-        log.exception("cannot finish an interrupted change")
     try:
         trio.run(_serve, services, lock, on_demand)
     finally:
