@@ -105,7 +105,9 @@ class Connection:
         except PermissionError:
             self._channel = ChildChannel(self._daemon_environment())
         except (FileNotFoundError, NotADirectoryError, ConnectionError):
-            return False
+            if not os.path.isdir(self.home) or os.access(self.home, os.W_OK):
+                return False
+            self._channel = ChildChannel(self._daemon_environment())  # no daemon could run here
         except BlockingIOError:
             raise TimeoutError from None  # its queue of connections is full
         return True
@@ -118,8 +120,13 @@ class Connection:
         return str(hello["version"])
 
     def _is_outdated(self, version: str) -> bool:
-        older = _numbers(version) < _numbers(VERSION)
-        return older and self._autostart and not self._has_replaced
+        if _numbers(version) >= _numbers(VERSION) or self._has_replaced or not self._autostart:
+            return False
+
+        from quire import autostart
+
+        # A service that is pinned to the older copy would only start that again.
+        return autostart.would_start_this_copy(self.home)
 
     def _exchange(self, method: str, params: dict[str, object], repeatable: bool = False) -> Any:
         assert self._channel

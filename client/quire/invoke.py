@@ -13,6 +13,8 @@ def invoke(operation: str, view: str | None) -> int:
     try:
         with Connection(view=view) as daemon:
             envelope = daemon.call("v1.invoke", operation=operation, request=_read_request())
+            for notice in daemon.notices:
+                print(notice, file=sys.stderr)
     except QuireError as error:
         failure = {"code": error.code, "message": error.message}
         envelope = {"version": 1, "operation": operation, "ok": False, "error": failure}

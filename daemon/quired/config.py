@@ -17,6 +17,8 @@ from quired.files import decode_text
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     table: ClassVar[str]
+    from_environment: ClassVar[bool] = True
+    """False for a table that a repository must not set, as it can the environment of its tools."""
 
 
 def load_settings(path: Path, environment: Mapping[str, str]) -> list[Settings]:
@@ -33,7 +35,7 @@ def load_settings(path: Path, environment: Mapping[str, str]) -> list[Settings]:
 
     settings = []
     for name, kind in kinds.items():
-        overrides = _overrides(kind, environment)
+        overrides = _overrides(kind, environment) if kind.from_environment else {}
         try:
             settings.append(msgspec.convert(tables.get(name, {}) | overrides, kind, strict=False))
         except msgspec.ValidationError as error:

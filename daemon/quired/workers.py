@@ -17,3 +17,6 @@ class Worker(ABC):
     @abstractmethod
     def step(self) -> float | None:
         """Do some work. Return the seconds to rest afterwards, or None to rest until the bell."""
+
+    def finish(self) -> None:  # noqa: B027
+        """Called once, before the database closes."""

@@ -4,24 +4,31 @@ import os
 
 from quire_protocol import VERSION
 from quire_protocol.address import socket_path
+from quire_protocol.errors import QuireError
 from quire_protocol.methods import daemon
 from quire_protocol.methods.daemon import DaemonStatus, Hello, HelloParams, Stopping
+from quired.backups.recovery import Losses
 from quired.home import Home
 from quired.server.lifetime import Lifetime
+from quired.server.sandbox import age_notice
 from quired.sessions.importer import Importer
 from quired.wiring import handles
 
 
 @handles(daemon.HELLO)
-def hello(params: HelloParams, home: Home, importer: Importer) -> Hello:
+def hello(params: HelloParams, home: Home, importer: Importer, losses: Losses) -> Hello:
+    to_person = params.caller == "human"
+    notices = losses.notices() if to_person else []
     if home.read_only:
-        return Hello(VERSION, os.getpid(), [])
+        return Hello(VERSION, os.getpid(), [*notices, age_notice(home)])
     importer.learn_roots(params.environment)
-    return Hello(VERSION, os.getpid(), importer.first_notice() if params.caller == "human" else [])
+    return Hello(VERSION, os.getpid(), [*notices, *importer.first_notice()] if to_person else [])
 
 
 @handles(daemon.STATUS)
 def status(home: Home, lifetime: Lifetime) -> DaemonStatus:
+    if home.read_only:
+        raise QuireError("unavailable", age_notice(home))
     return DaemonStatus(
         running=True,
         version=VERSION,

@@ -11,8 +11,10 @@ import msgspec
 from quire_protocol.errors import QuireError
 from quire_protocol.method import Method, Params, registry
 from quired import secrets
+from quired.db.damage import DAMAGE, suspect
 from quired.home import Home
 from quired.server.framing import error_response, parse_request
+from quired.server.lifetime import Lifetime
 from quired.stores.views import View, Views
 from quired.wiring import HANDLERS, Services, needs
 
@@ -23,11 +25,12 @@ _NOT_A_REQUEST = {
     "message": 'Invalid request. Send {"jsonrpc": "2.0", "id": 1, "method": "...", "params": {}}.',
     "data": {"code": "invalid_request"},
 }
-_STORAGE_ERRORS = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError)
+_STORAGE_ERRORS = (apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError)
 
 
 class Dispatcher:
-    def __init__(self, home: Home, services: Services, views: Views) -> None:
+    def __init__(self, home: Home, services: Services, views: Views, lifetime: Lifetime) -> None:
+        self._lifetime = lifetime
         self._home = home
         self._services = services
         self._views = views
@@ -51,6 +54,15 @@ class Dispatcher:
             return self._call(name, arguments)
         except QuireError:
             raise
+        except DAMAGE:
+            log.exception("%s met a damaged database", name)
+            suspect(self._home)  # the next daemon checks every page, and mends or sets aside
+            self._lifetime.stopping.set()
+            raise QuireError(
+                "unavailable",
+                "A database is damaged. The next command, outside any sandbox, deals with it.",
+                unapplied=not (registry()[name].writes or self._home.read_only),
+            ) from None
         except Exception as error:
             log.exception("%s failed", name)
             raise _for_caller(error) from None
@@ -122,6 +134,8 @@ def _for_caller(error: Exception) -> QuireError:
     if isinstance(error, OSError) and error.strerror:
         where = f": {error.filename}" if error.filename else ""
         return QuireError("unavailable", f"{error.strerror}{where}. Mend that and try again.")
+    if isinstance(error, apsw.FullError):
+        return QuireError("unavailable", "The disk with Quire's home is full. Free some room.")
     if isinstance(error, _STORAGE_ERRORS):
         return QuireError("unavailable", f"Cannot write to Quire's databases: {error}.")
     return QuireError("internal_error", "Something went wrong. `quire daemon logs` has details.")

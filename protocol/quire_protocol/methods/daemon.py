@@ -14,7 +14,7 @@ class Hello(Struct):
     version: str
     pid: int
     notices: list[str]
-    """Things to tell a person. Each is sent once."""
+    """Things to tell the user."""
 
 
 class WorkerState(Struct):
