@@ -16,7 +16,7 @@ Lines = tuple[int, int]
 
 TEXT = "text1:"
 FILES = "files1:"
-_FORMAT = re.compile(TEXT + r"([0-9a-f]{32}):(\d{1,10}):(\d{1,10}):([01])")
+_FORMAT = re.compile(TEXT + r"([0-9a-f]{32}):(\d{1,9}):([1-9]\d{0,8})/([1-9]\d{0,8}):([01])")
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -24,8 +24,9 @@ class Fingerprint(NamedTuple):
     digest: str
     size: int
     """The bytes that were hashed. Only a run of lines of this size can be the cited one."""
+    copy: int = 1
     copies: int = 1
-    """How often the lines stood in their file. If fewer are left, ours may be what changed."""
+    """The lines were copy 2 of 3 in their file, say. If fewer are left, ours may have changed."""
     shared: bool = False
     """Whether another file held them too. Finding them elsewhere then proves no rename."""
 
@@ -33,29 +34,33 @@ class Fingerprint(NamedTuple):
     def of(cls, data: bytes, lines: Lines | None) -> Self:
         content = _content(data, lines)
         single = cls(digest(content), len(content))
-        return single._replace(copies=len(single.places(data, lines))) if lines else single
+        if lines is None:
+            return single
+        places = single.places(data, lines)
+        return single._replace(copy=places.index(lines) + 1, copies=len(places))
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
         found = _FORMAT.fullmatch(text)
-        return cls(found[1], int(found[2]), int(found[3]), found[4] == "1") if found else None
+        if found is None:
+            return None
+        size, copy, copies, shared = map(int, found.groups()[1:])
+        return cls(found[1], size, copy, copies, bool(shared)) if copy <= copies else None
 
     def __str__(self) -> str:
-        return f"{TEXT}{self.digest}:{self.size}:{self.copies}:{self.shared:d}"
+        return f"{TEXT}{self.digest}:{self.size}:{self.copy}/{self.copies}:{self.shared:d}"
 
     def places(self, data: bytes, lines: Lines) -> list[Lines]:
-        """Each run of lines in `data` that has this content, the nearest to `lines` first."""
+        """Each run of lines in `data` that is as long as `lines` and has this content."""
         bare, length = bare_lines(data), lines[1] - lines[0] + 1
         ends = [0, *accumulate(map(len, bare))]
         size = self.size - (length - 1)
-        starts = [
-            start
+        return [
+            (start + 1, start + length)
             for start, (before, after) in enumerate(zip(ends, ends[length:], strict=False))
             if after - before == size
             and digest(b"\n".join(bare[start : start + length])) == self.digest
         ]
-        starts.sort(key=lambda start: abs(start + 1 - lines[0]))
-        return [(start + 1, start + length) for start in starts]
 
 
 def compare(data: bytes, lines: Lines | None, cited: str) -> tuple[ReceiptState, Lines | None]:
@@ -76,8 +81,10 @@ def compare(data: bytes, lines: Lines | None, cited: str) -> tuple[ReceiptState,
     places = fingerprint.places(data, lines)
     if lines in places:
         return "fresh", lines
-    if places and len(places) >= fingerprint.copies:
-        return "moved", places[0]
+    if len(places) == fingerprint.copies:
+        return "moved", places[fingerprint.copy - 1]
+    if len(places) > fingerprint.copies:
+        return "moved", min(places, key=lambda each: abs(each[0] - lines[0]))
     return "stale" if lines[1] <= line_count(data) else "invalid_source", None
 
 

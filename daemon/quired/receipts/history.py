@@ -89,7 +89,7 @@ class History:
     def _ask(self, *arguments: str) -> bytes | None:
         try:
             return git(self._root, *_OPTIONS, *arguments)
-        except QuireError:
+        except (QuireError, ValueError):  # the latter for a NUL in a name
             return None
 
 

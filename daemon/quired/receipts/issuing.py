@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from quire_protocol.errors import QuireError
 from quire_protocol.methods.records import Source
+from quire_protocol.places import place
 from quire_protocol.times import stamp
 from quired.receipts import fingerprint
 from quired.receipts.fingerprint import Fingerprint, Lines
-from quired.receipts.judge import Judge, is_receipt, place
-from quired.receipts.originals import Originals, excerpt, readable
+from quired.receipts.judge import Judge, is_receipt
+from quired.receipts.originals import Originals, excerpt, text_of
 from quired.receipts.states import Receipts
 from quired.receipts.worktree import Unreadable, Worktree, is_glob, matcher
 from quired.stores.store import Store
@@ -88,17 +89,10 @@ class Issuer:
         except Unreadable as error:
             raise _refusal(entry, error) from None
         head = tree.history.head
-        uncommitted = tree.history.changed_since(head) if head else tree.files
+        uncommitted = tree.of_project(tree.history.changed_since(head)) if head else tree.files
         paths = sorted(filter(matcher(entry), uncommitted))[:_COPIES_FOR_A_GLOB]
         self._originals.keep(found, {path: text_of(tree, path) for path in paths})
         return found
-
-
-def text_of(tree: Worktree, path: str) -> list[str] | None:
-    try:
-        return readable(tree.read(path))
-    except Unreadable:
-        return None
 
 
 def _entry(tree: Worktree, given: str) -> str:
@@ -127,7 +121,7 @@ def _stands_elsewhere(
     if not clue or "\0" in clue or "\ufffd" in clue or "[redacted " in clue:
         return True  # there is no way to look, so assume the worst
     others = [path for path in judge.tree.history.holding(clue) if path != file]
-    return bool(judge.holders(others, lines, str(found._replace(copies=1))))
+    return bool(judge.holders(others, lines, str(found._replace(copy=1, copies=1))))
 
 
 def _refusal(path: str, error: Unreadable) -> QuireError:

@@ -8,6 +8,7 @@ from functools import cached_property
 from quire_protocol.methods.recall import ReceiptState
 from quire_protocol.methods.receipts import ReceiptCheck
 from quire_protocol.methods.records import Source
+from quire_protocol.places import place
 from quired.receipts import fingerprint
 from quired.receipts.fingerprint import Fingerprint, Lines
 from quired.receipts.worktree import Unreadable, Worktree, is_glob
@@ -27,12 +28,6 @@ _NO_HASH = "has no hash to compare with, until `quire recheck` adds one"
 
 def worst(checks: Iterable[ReceiptCheck]) -> ReceiptState:
     return max([each.state for each in checks], key=_BEST_FIRST.index, default="untracked")
-
-
-def place(file: str, lines: Lines | None) -> str:
-    if lines is None:
-        return file
-    return f"{file}:{lines[0]}" if lines[0] == lines[1] else f"{file}:{lines[0]}-{lines[1]}"
 
 
 def is_receipt(source: Source) -> bool:
@@ -145,7 +140,7 @@ class Judge:
         """A fingerprint for a receipt that was typed or imported with only a commit."""
 
         def work() -> str | None:
-            data = self.tree.history.blob(commit, file) if "\0" not in file else None
+            data = self.tree.history.blob(commit, file)
             if data is None or (lines and lines[1] > fingerprint.line_count(data)):
                 return None
             return str(Fingerprint.of(data, lines)._replace(shared=True))

@@ -8,6 +8,7 @@ from quired.db.database import Database, as_json
 from quired.receipts import fingerprint
 from quired.receipts.fingerprint import Lines
 from quired.receipts.history import History
+from quired.receipts.worktree import Unreadable, Worktree
 from quired.secrets import redact
 
 _LARGEST_COPY = 1024 * 1024
@@ -29,6 +30,13 @@ def excerpt(data: bytes, lines: Lines | None) -> list[str]:
     return readable(data)[lines[0] - 1 : lines[1]] if lines else readable(data)
 
 
+def text_of(tree: Worktree, path: str) -> list[str] | None:
+    try:
+        return readable(tree.read(path))
+    except Unreadable:
+        return None
+
+
 class Originals:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -45,7 +53,7 @@ class Originals:
 
     def find(
         self,
-        history: History,
+        tree: Worktree,
         file: str,
         lines: Lines | None,
         cited: str | None,
@@ -54,20 +62,29 @@ class Originals:
         """The text that has the fingerprint `cited`, or failing one, that stood in `commit`."""
         for text in self.kept(cited).values():
             return text
-        if not (cited and cited.startswith(fingerprint.TEXT)):
-            data = history.blob(commit, file)
-            return None if data is None else excerpt(data, lines)
-        # Code is often cited first and committed afterwards.
-        for candidate in (commit, *history.commits_of(file, _COMMITS_SEARCHED)):
-            if (data := history.blob(candidate, file)) is not None:
-                state, found = fingerprint.compare(data, lines, cited)
-                if state in ("fresh", "moved"):
-                    return excerpt(data, found)
-        return None
+        return tree.remembered(
+            (tree.history.head, file, lines, cited, commit),
+            lambda: _committed(tree.history, file, lines, cited, commit),
+        )
 
     def drop_unused(self) -> None:
         """Erase the copies that no version of any record cites."""
         self._db.execute(_DROP_UNUSED)
+
+
+def _committed(
+    history: History, file: str, lines: Lines | None, cited: str | None, commit: str | None
+) -> list[str] | None:
+    if not (cited and cited.startswith(fingerprint.TEXT)):
+        data = history.blob(commit, file)
+        return None if data is None else excerpt(data, lines)
+    # Code is often cited first and committed afterwards.
+    for candidate in (commit, *history.commits_of(file, _COMMITS_SEARCHED)):
+        if (data := history.blob(candidate, file)) is not None:
+            state, found = fingerprint.compare(data, lines, cited)
+            if state in ("fresh", "moved"):
+                return excerpt(data, found)
+    return None
 
 
 def _realigned(lines: list[str], clean: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -88,7 +88,10 @@ class Worktree:
     @cached_property
     def files(self) -> tuple[str, ...]:
         """What a clone would have once all is committed, without Quire's own files."""
-        names = self.history.files() or self._walk()
+        return self.of_project(self.history.files() or self._walk())
+
+    @staticmethod
+    def of_project(names: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted({name for name in names if not name.startswith(f"{IN_TREE}/")}))
 
     def matching(self, glob: str) -> list[str]:
@@ -109,6 +112,8 @@ class Worktree:
             raise Unreadable("corrupted", "is not a file's name")
         folder, slash, name = path.rpartition("/")
         folder += slash
+        if name == "..":
+            folder, name = path, ""
         if folder not in self._folders:
             self._folders[folder] = self._inside(os.path.realpath(os.path.join(self._top, folder)))
         return f"{self._folders[folder]}/{name}"

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from quire_protocol.method import Method, Params
 from quire_protocol.methods.recall import ReceiptState
-from quire_protocol.methods.records import IdParams, Source
+from quire_protocol.methods.records import Confidence, IdParams, Source
 
 SAFE_STATES: tuple[ReceiptState, ...] = ("fresh", "moved", "untracked")
 ReceiptHealth = Literal["healthy", "stale", "broken"]
@@ -133,7 +133,8 @@ class ReceiptExplanation(Struct, kw_only=True):
 
 class RecheckParams(IdParams, kw_only=True):
     sources: list[Source] | None = None
-    """Receipts to take the place of the present ones. Its other sources stay."""
+    """Cited files take the place of the present ones, and so do watched ones. The rest stay."""
+    confidence: Confidence | None = None
 
 
 class CitingParams(Params, kw_only=True):

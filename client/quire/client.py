@@ -1,0 +1,123 @@
+"""Quire from Python. Results are the protocol's own types.
+
+with Quire() as quire:
+    for hit in quire.search("how do we round money?").hits:
+        print(hit.title, hit.receipt_state)
+"""
+
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import msgspec
+
+from quire.connection import Connection
+from quire_protocol.errors import QuireError
+from quire_protocol.method import Caller, Method, P, Params, R, ViewName
+from quire_protocol.methods import recall, receipts, records, review
+from quire_protocol.methods.records import Kind, Record, Source
+
+__all__ = ["Quire", "QuireError", "Source"]
+
+AnyPath = str | os.PathLike[str]
+
+
+class Quire:
+    """A connection to the daemon, which starts on the first call. Threads may share it.
+
+    `cwd` chooses the project, and `environment` the home. A `caller` that is an agent can only
+    propose records. Every failure is a `QuireError` with a stable `code`.
+    """
+
+    def __init__(
+        self,
+        cwd: AnyPath | None = None,
+        *,
+        caller: Caller = "agent",
+        view: ViewName | None = None,
+        timeout: float | None = None,
+        environment: Mapping[str, str] = os.environ,
+    ) -> None:
+        folder = None if cwd is None else os.path.abspath(cwd)
+        self._caller = caller
+        self._lock = threading.Lock()
+        self._connection = Connection(
+            caller=caller, cwd=folder, view=view, timeout=timeout, environment=environment
+        )
+
+    def call(self, method: Method[P, R], params: P) -> R:
+        """Call any method of `quire_protocol.methods`, as this connection's caller."""
+        arguments = msgspec.to_builtins(params) | {"caller": self._caller}
+        with self._lock:
+            result = self._connection.call(method.name, **arguments)
+        return msgspec.convert(result, method.result)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        layers: Sequence[recall.LayerName] = (),
+        mode: recall.Mode = "hybrid",
+    ) -> recall.SearchResult:
+        """Rank records, the graph and sessions together."""
+        params = recall.SearchParams(query=query, limit=limit, layers=[*layers], mode=mode)
+        return self.call(recall.SEARCH, params)
+
+    def context(self, query: str, *, budget: int = 512) -> recall.Context:
+        """What is relevant to `query`, in at most `budget` words."""
+        return self.call(recall.CONTEXT, recall.ContextParams(query=query, budget=budget))
+
+    def get(self, id: str) -> Record:
+        """The record with this id, or with these last eight digits."""
+        return self.call(records.GET, records.IdParams(id=id)).record
+
+    def add(
+        self,
+        title: str,
+        body: str = "",
+        *,
+        kind: Kind = "fact",
+        tags: Sequence[str] = (),
+        sources: Sequence[Source] = (),
+    ) -> Record:
+        """Store an active record. Only a person may."""
+        params = records.AddParams(
+            title=title, body=body, kind=kind, tags=[*tags], sources=[*sources]
+        )
+        return self.call(records.ADD, params)
+
+    def propose(
+        self,
+        title: str,
+        body: str,
+        *,
+        sources: Sequence[Source],
+        kind: Kind = "fact",
+        tags: Sequence[str] = (),
+        key: str | None = None,
+    ) -> review.Proposal:
+        """Offer a record for review. Restating a `key` offers a replacement."""
+        params = review.ProposeParams(
+            title=title, body=body, kind=kind, tags=[*tags], sources=[*sources], key=key
+        )
+        return self.call(review.PROPOSE, params)
+
+    def why(self, file: AnyPath, line: int | None = None) -> receipts.Why:
+        """The records that cite `file`, and the sessions that changed it."""
+        return self.call(receipts.WHY, receipts.WhyParams(file=os.fspath(file), line=line))
+
+    def verify(self) -> receipts.Verification:
+        """Check every receipt against the working tree."""
+        return self.call(receipts.VERIFY, Params())
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

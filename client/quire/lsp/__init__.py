@@ -1,0 +1,1 @@
+"""The language server: records beside the code that they cite."""

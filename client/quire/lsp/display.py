@@ -1,0 +1,103 @@
+"""How citations look in an editor. No I/O."""
+
+import re
+from collections.abc import Sequence
+
+from lsprotocol import types
+
+from quire.markup import escaped, fenced
+from quire_protocol.methods.receipts import SAFE_STATES, Citation
+from quire_protocol.places import place
+
+OPEN, REMEMBER, RECHECK = "quire.open", "quire.remember", "quire.recheck"
+
+_BODY_CHARACTERS = 1500
+_TITLE_CHARACTERS = 80
+_COMMENT = re.compile(r"""\s*(?:#+ |//+|/\*+|--+ |;+ |<!--|\"{3})\s*(.*?\w.*?)[\s*/">-]*""")
+
+
+def span(citation: Citation, lines: Sequence[str]) -> tuple[int, int]:
+    """The first and last line to mark, from 0. What is about a whole file marks its first line."""
+    first, last = citation.check.present_lines or citation.check.lines or (1, 1)
+    end = max(len(lines), 1)
+    return min(max(first, 1), end) - 1, min(max(last, first, 1), end) - 1
+
+
+def touching(
+    citations: list[Citation], lines: Sequence[str], first: int, last: int
+) -> list[Citation]:
+    """The records that mark any of these lines, each once."""
+    spans = [(each, *span(each, lines)) for each in citations]
+    return list({each.id: each for each, a, b in spans if a <= last and first <= b}.values())
+
+
+def selected_lines(selection: types.Range) -> tuple[int, int]:
+    """From 0. A selection of whole lines ends at the start of the next, which is not part of it."""
+    first, last = selection.start.line, selection.end.line
+    return first, last - (last > first and selection.end.character == 0)
+
+
+def hover(citations: list[Citation]) -> types.Hover | None:
+    text = "\n\n---\n\n".join(map(_card, citations))
+    return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text)) if text else None
+
+
+def lens(uri: str, citation: Citation, lines: Sequence[str]) -> types.CodeLens:
+    start = types.Position(span(citation, lines)[0], 0)
+    warnings = "".join(f" ({each})" for each in _warnings(citation))
+    title = f"{citation.kind}: {citation.title}{warnings}"
+    command = types.Command(title=title, command=OPEN, arguments=[uri, citation.id])
+    return types.CodeLens(types.Range(start, start), command)
+
+
+def diagnostic(citation: Citation, marked: types.Range) -> types.Diagnostic:
+    return types.Diagnostic(
+        range=marked,
+        message=f"“{citation.title}” may no longer hold: {citation.check.message}.",
+        severity=types.DiagnosticSeverity.Warning,
+        code=citation.check.state,
+        source="quire",
+        data=citation.id,
+    )
+
+
+def actions(uri: str, here: list[Citation], selection: types.Range) -> list[types.CodeAction]:
+    offered = []
+    for each in here:
+        if each.check.state not in SAFE_STATES:
+            title = f"Quire: “{each.title}” still holds"
+            offered.append(_action(title, RECHECK, [uri, each.id], types.CodeActionKind.QuickFix))
+        offered.append(_action(f"Quire: open “{each.title}”", OPEN, [uri, each.id]))
+    if selection.start != selection.end:
+        first, last = selected_lines(selection)
+        offered.append(_action("Quire: remember these lines", REMEMBER, [uri, first + 1, last + 1]))
+    return offered
+
+
+def first_draft(name: str, cited: tuple[int, int], lines: Sequence[str]) -> tuple[str, str]:
+    """A title and a body for selected code. The protocol has no way to ask for either."""
+    comments = [found[1] for line in lines if (found := _COMMENT.fullmatch(line))]
+    opening = next((line.strip() for line in lines if line.strip()), "")
+    title = comments[0] if comments else f"{place(name, cited)}: {opening}"
+    return title[:_TITLE_CHARACTERS], fenced("\n".join(lines))
+
+
+def _action(
+    title: str, command: str, arguments: list[object], kind: types.CodeActionKind | None = None
+) -> types.CodeAction:
+    run = types.Command(title=title, command=command, arguments=arguments)
+    return types.CodeAction(title=title, kind=kind, command=run)
+
+
+def _card(citation: Citation) -> str:
+    # As Markdown, a cloned record could make the editor fetch an image, or dress up as Quire.
+    body = citation.body[:_BODY_CHARACTERS] + "…" * (len(citation.body) > _BODY_CHARACTERS)
+    prose = "  \n".join(map(escaped, body.splitlines()))
+    facts = [citation.kind, citation.receipt_state, *["untrusted"] * citation.untrusted]
+    heading = f"**{escaped(citation.title)}**  \n{' · '.join(facts)} · {citation.id[-8:]}"
+    return f"{heading}\n\n{fenced(body, 'text') if '```' in body else prose}".rstrip()
+
+
+def _warnings(citation: Citation) -> list[str]:
+    unsafe = citation.receipt_state not in SAFE_STATES
+    return [citation.receipt_state] * unsafe + ["untrusted"] * citation.untrusted
