@@ -113,6 +113,7 @@ class Catalog:
         return found
 
     def rows_matching(self, view: View, wanted: RecordFilter) -> list[int]:
+        self._observer.attend(view.stores)
         where, bindings = conditions(view, wanted)
         sql = f"SELECT id FROM record_versions AS v WHERE {_VISIBLE} AND {where}"
         return self._db.column(sql, _sight(view) | bindings)

@@ -42,7 +42,8 @@ class TimelineEntry(Struct, kw_only=True):
     kind: str
     scope: str
     text: str
-    known_from: str
+    """A record's body; an entity's truths or, among changes, what happened to it."""
+    known_from: str | None = None
     known_to: str | None = None
     valid_from: str | None = None
     valid_to: str | None = None
@@ -66,7 +67,7 @@ class TimelineSnapshot(Struct):
     count: int
     """Of all entries, even those beyond the limit."""
     entries: list[TimelineEntry]
-    """Newest first."""
+    """Records, newest first; then entities."""
 
 
 class TimelineChangesParams(TimelineParams, kw_only=True):

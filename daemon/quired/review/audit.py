@@ -1,0 +1,162 @@
+"""What `quire audit` looks for. Each check only reads."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal
+
+from quire_protocol.methods.records import Record, RecordFilter
+from quire_protocol.methods.review import AuditFinding, AuditParams
+from quired.ids import short_id
+from quired.records.catalog import Catalog, Version, whole
+from quired.records.extensions import audits
+from quired.records.filters import CURRENT
+from quired.records.forgetting import Eraser
+from quired.records.lifecycle import MOVES
+from quired.records.texts import normalised
+from quired.records.validity import coincide
+from quired.review.analyzer import Relation, analyze, likely_pairs
+from quired.review.inbox import Candidates, days_since
+from quired.review.restatements import statement
+from quired.server.lifetime import Lifetime
+from quired.stores.views import View
+
+
+@audits
+def unresolved_candidates(view: View, candidates: Candidates) -> Iterator[AuditFinding]:
+    for each in candidates.waiting(view):
+        age = days_since(each.record.created_at or each.known_from)
+        evidence = f"“{each.record.title}” has awaited approval or rejection for {_days(age)}."
+        follow_up = _command(each, "approve")
+        yield _finding("unresolved_candidate", "is_candidate", [each.record.id], evidence, follow_up)
+
+
+@audits
+def broken_links(view: View, catalog: Catalog, eraser: Eraser) -> Iterator[AuditFinding]:
+    for store in view.stores:
+        yield from _broken_links(catalog.fresh(whole(store), CURRENT, {}), eraser.destroyed(store))
+
+
+@audits
+def stale_checkpoints(params: AuditParams, view: View, catalog: Catalog) -> Iterator[AuditFinding]:
+    for each in catalog.matching(view, RecordFilter(kinds=["checkpoint"])):
+        record = each.record
+        age = days_since(record.updated_at or record.created_at or each.known_from)
+        if age >= params.stale_after_days:
+            evidence = f"“{record.title}” has not been updated for {_days(age)}."
+            follow_up = _command(each, "archive")
+            yield _finding("stale_checkpoint", "checkpoint_age", [record.id], evidence, follow_up)
+
+
+@audits
+def relations(view: View, catalog: Catalog, lifetime: Lifetime) -> Iterator[AuditFinding]:
+    groups = defaultdict(list)
+    keyed = defaultdict(list)
+    in_force = catalog.matching(view, RecordFilter(include_future=True))
+    for each in sorted(in_force, key=lambda each: each.record.created_at or each.known_from):
+        if each.record.kind != "knowledge":
+            groups[each.store, each.record.kind].append(each)
+        if each.record.key:
+            keyed[each.store, normalised(each.record.key)].append(each)
+
+    found: dict[tuple[str, str], AuditFinding] = {}
+    for older, newer, relation in (each for group in keyed.values() for each in _same_key(group)):
+        found[older.record.id, newer.record.id] = _related(older, newer, relation)
+    for group in groups.values():
+        for older, newer, relation in _by_words(group):
+            lifetime.checkpoint()
+            if relation.name not in ("related", "unrelated", "unknown"):
+                found[older.record.id, newer.record.id] = _related(older, newer, relation)
+    return iter(found.values())
+
+
+Pair = tuple[Version, Version, Relation]
+
+
+def _same_key(group: list[Version]) -> Iterator[Pair]:
+    """Quire writes no such pair, but merging two branches can."""
+    for older, newer in pairwise(group):
+        if coincide(older.record, newer.record):
+            evidence = f"Both are active under the key {newer.record.key!r}."
+            yield older, newer, Relation("equivalent", "high", "same_key", evidence)
+
+
+def _by_words(group: list[Version]) -> Iterator[Pair]:
+    statements = [statement(each.record) for each in group]
+    for first, second in sorted(likely_pairs(statements)):
+        if coincide(group[first].record, group[second].record):
+            yield group[first], group[second], analyze(statements[first], statements[second])
+
+
+def _related(older: Version, newer: Version, relation: Relation) -> AuditFinding:
+    if relation.name == "contradiction":
+        kind = "relation_possible_contradiction"
+        follow_up = f"{_command(older, 'expire')} --reason no_longer_valid"
+    else:
+        kind = "relation_duplicate_or_refinement"
+        follow_up = _command(newer if relation.name == "entails" else older, "archive")
+    ids = [older.record.id, newer.record.id]
+    titles = f"“{older.record.title}” and “{newer.record.title}”"
+    evidence = f"{titles}: {relation.evidence}"
+    return _finding(kind, relation.rule, ids, evidence, follow_up, relation.confidence)
+
+
+def _broken_links(present: list[Version], destroyed: set[str]) -> Iterator[AuditFinding]:
+    by_id = {each.record.id: each for each in present}
+    replaced = set()
+    for each in present:
+        record = each.record
+        for link in () if record.status == "rejected" else record.supersedes:
+            target = by_id.get(link)
+            if record.status != "candidate":
+                replaced.add(link)
+            if target is None and link not in destroyed:
+                evidence = f"“{record.title}” supersedes {link}, which is not in the store."
+                yield _finding("broken_link", "no_target", [record.id, link], evidence, _edit(each))
+            elif target and _both_in_force(record, target.record):
+                evidence = f"“{record.title}” supersedes {short_id(link)}, which is still active."
+                follow_up = _command(target, "archive")
+                yield _finding("broken_link", "active_target", [record.id, link], evidence, follow_up)
+    for each in present:
+        record = each.record
+        if record.status == "superseded" and record.id not in replaced:
+            evidence = f"“{record.title}” is superseded, but no record says that it replaces it."
+            yield _finding("broken_link", "no_successor", [record.id], evidence, _edit(each))
+
+
+def _both_in_force(new: Record, old: Record) -> bool:
+    return new.status == old.status == "active" and old.valid_to is None
+
+
+def _finding(
+    kind: str,
+    rule: str,
+    ids: list[str],
+    evidence: str,
+    follow_up: str,
+    confidence: Literal["certain", "high", "medium", "low"] = "certain",
+) -> AuditFinding:
+    return AuditFinding(
+        kind=kind,
+        record_ids=ids,
+        evidence=evidence,
+        confidence=confidence,
+        rule=rule,
+        follow_up=follow_up,
+    )
+
+
+def _command(version: Version, name: str) -> str:
+    view = "--project" if version.store.root else "--global"
+    return f"quire {view} {name} {short_id(version.record.id)}"
+
+
+def _edit(version: Version) -> str:
+    if "edit" in MOVES[version.record.status]:
+        return _command(version, "edit")
+    return f"${{EDITOR:-vi}} {shlex.quote(version.record.path)}"
+
+
+def _days(count: int) -> str:
+    return f"{count} day{'' if count == 1 else 's'}"
