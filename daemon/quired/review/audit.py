@@ -29,7 +29,9 @@ def unresolved_candidates(view: View, candidates: Candidates) -> Iterator[AuditF
         age = days_since(each.record.created_at or each.known_from)
         evidence = f"“{each.record.title}” has awaited approval or rejection for {_days(age)}."
         follow_up = _command(each, "approve")
-        yield _finding("unresolved_candidate", "is_candidate", [each.record.id], evidence, follow_up)
+        yield _finding(
+            "unresolved_candidate", "is_candidate", [each.record.id], evidence, follow_up
+        )
 
 
 @audits
@@ -117,7 +119,9 @@ def _broken_links(present: list[Version], destroyed: set[str]) -> Iterator[Audit
             elif target and _both_in_force(record, target.record):
                 evidence = f"“{record.title}” supersedes {short_id(link)}, which is still active."
                 follow_up = _command(target, "archive")
-                yield _finding("broken_link", "active_target", [record.id, link], evidence, follow_up)
+                yield _finding(
+                    "broken_link", "active_target", [record.id, link], evidence, follow_up
+                )
     for each in present:
         record = each.record
         if record.status == "superseded" and record.id not in replaced:

@@ -18,7 +18,9 @@ def log(params: IdParams, view: View, history: History, catalog: Catalog) -> Rec
     versions = history.of(view, params.id)
     entries = [
         _entry(number, before, version)
-        for number, (before, version) in enumerate(zip([None, *versions], versions, strict=False), 1)
+        for number, (before, version) in enumerate(
+            zip([None, *versions], versions, strict=False), 1
+        )
     ]
     record_id = versions[0].record.id
     successors = [each.record for each in catalog.naming(view, record_id)]
