@@ -1,22 +1,17 @@
 """Destroying a record: its file, its versions, and whatever was derived from them."""
 
-import contextlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from quire_protocol.errors import QuireError
-from quire_protocol.methods.records import Destroyed, Remnant
+from quire_protocol.methods.records import Destroyed
 from quire_protocol.times import stamp
 from quired.db.database import Database, as_json
 from quired.db.journal import Journal
 from quired.files import remove_durably
-from quired.git import git
-from quired.ids import short_id
 from quired.recall.index import Index
 from quired.receipts.originals import Originals
 from quired.records.catalog import Catalog, Version
-from quired.records.extensions import TRACERS, traces
+from quired.records.extensions import TRACERS
 from quired.records.history import History
 from quired.records.observer import DESTROYED, Observer
 from quired.stores.projects import Projects
@@ -114,40 +109,6 @@ class Eraser:
         self._index.erase()
         # Deleted rows are overwritten in the database, but its log still has the old pages.
         self._db.rows("PRAGMA main.wal_checkpoint(TRUNCATE)")
-
-
-@traces
-def other_checkouts(
-    erased: Erased, projects: Projects, observer: Observer, eraser: Eraser
-) -> Iterator[Remnant]:
-    for store in projects.stores():
-        if store.owner == erased.last.store.owner:
-            observer.scan(store)
-            for path in eraser.copies(store):
-                yield Remnant("checkout", path, "Delete that file. Quire no longer reads it.")
-
-
-@traces
-def git_history(erased: Erased) -> Iterator[Remnant]:
-    store = erased.last.store
-    paths = {each.record.path for each in erased.versions}
-    paths = {path for path in paths if Path(path).is_relative_to(store.path)}
-    with contextlib.suppress(QuireError):  # the store is in no repository
-        for path in sorted(paths):
-            log = git(store.path, "--literal-pathspecs", "log", "--all", "--format=%h", "--", path)
-            if commits := log.decode().split():
-                remedy = "Commit its removal. To be rid of the text, rewrite those commits."
-                yield Remnant("git", f"{path} in {', '.join(commits)}", remedy)
-
-
-@traces
-def relatives(view: View, erased: Erased, catalog: Catalog) -> Iterator[Remnant]:
-    """A replacement inherits the words of the record that it replaces."""
-    record = erased.last.record
-    linked = [catalog.lookup(view, each) for each in record.supersedes]
-    for each in filter(None, [*linked, *catalog.naming(view, record.id)]):
-        remedy = f"Read it, and if need be: quire forget {short_id(each.record.id)} --destroy"
-        yield Remnant("record", each.record.id, remedy)
 
 
 _ENTOMB = """

@@ -9,9 +9,9 @@ from msgspec import structs
 from quire_protocol.errors import QuireError
 from quire_protocol.methods.records import Record, Source
 from quire_protocol.methods.review import Approved, ApproveParams, InboxItem, InboxParams
+from quire_protocol.places import place
 from quire_protocol.times import stamp
 from quired.ids import short_id
-from quired.receipts.judge import place
 from quired.records.catalog import Catalog, Version, whole
 from quired.records.filters import CURRENT, known_kinds
 from quired.records.lifecycle import status_after
