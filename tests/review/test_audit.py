@@ -1,0 +1,94 @@
+import shlex
+import uuid
+
+import pytest
+
+from quired.review.analyzer import Statement, analyze, likely_pairs
+from tests.review.actions import propose, write_by_hand
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "relation"),
+    [
+        ("Workers retry  failed jobs.", "workers retry failed jobs.", "equivalent"),
+        ("Workers may write the ledger.", "Workers must never write the ledger.", "contradiction"),
+        ("Guests can delete orders.", "Guests can't delete orders.", "contradiction"),
+        ("The API uses cookies.", "The API does not use cookies.", "contradiction"),
+        ("Requests end after 30 seconds.", "Requests end after 60 seconds.", "contradiction"),
+        ("Workers retry failed jobs hourly.", "Workers retry failed jobs.", "entails"),
+        ("Workers retry jobs.", "Workers retry jobs. They never retry jobs twice.", "entailed_by"),
+        ("Guests may read orders.", "Guests may not delete invoices.", "unknown"),
+        ("Workers retry failed jobs.", "Workers log failed jobs.", "related"),
+        ("Prices are stored in whole cents always.", "Deploy from main on Tuesdays.", "unrelated"),
+    ],
+)
+def test_the_analyzer(left, right, relation):
+    assert analyze(Statement("Rule", left), Statement("Rule", right)).name == relation
+
+
+def test_the_analyzer_calls_for_no_action_across_kinds_or_subjects():
+    allowed = Statement("Ledger", "Workers may write the ledger.")
+    forbidden = Statement("Ledger", "Workers may not write the ledger.", kind="decision")
+    assert analyze(allowed, forbidden).name == "related"
+    web, admin = Statement("Web", "Listens on 80."), Statement("Admin", "Listens on 81.")
+    assert analyze(web, admin).name == "unknown"
+
+
+def test_pairs_stay_few_and_find_copies_among_many_look_alikes():
+    statements = [Statement(f"Shard {n % 60}", f"It lives in rack {n // 60}.") for n in range(3600)]
+    pairs = likely_pairs([*statements, statements[1234]])
+    assert (1234, 3600) in pairs and len(pairs) <= 5 * len(statements)
+
+
+def test_audit_reports_each_kind_changes_nothing_and_its_commands_mend(shop):
+    absent = str(uuid.uuid4())
+    ids = {
+        "candidate": propose(shop, "Tabs", "Indent with four spaces.")["record_id"],
+        "dangling": write_by_hand(shop, "Queue", "Jobs run in order.", supersedes=[absent]),
+        "old": write_by_hand(
+            shop, "Sprint", "Half done.", kind="checkpoint", updated_at="2001-01-01"
+        ),
+        "lesser": shop.add("Backups", "Backups run nightly.")["id"],
+        "greater": shop.add("Backups", "Backups run nightly, to cold storage.")["id"],
+        "may": shop.add("Ledger", "Workers may write the ledger.")["id"],
+        "may not": shop.add("Ledger rule", "Workers must never write the ledger.")["id"],
+        "ours": write_by_hand(shop, "Region", "Ireland", key="region", created_at="2001-01-01"),
+        "theirs": write_by_hand(shop, "Hosting", "Virginia", key="region"),
+    }
+    shop.add("Today", "Just begun.", kind="checkpoint")
+    shop.call("records.supersede", id=shop.add("Port", "8000")["id"], body="9000")
+    shop.call("store.sync")
+
+    def files():
+        return {path: path.read_bytes() for path in shop.home.rglob("*.md")}
+
+    before = files()
+    findings = shop.json("audit")["findings"]
+    assert files() == before and shop.call("health")["total_accesses"] == 0
+    assert sorted((each["kind"], each["record_ids"], each["confidence"]) for each in findings) == [
+        ("broken_link", [ids["dangling"], absent], "certain"),
+        *sorted(
+            [
+                ("relation_duplicate_or_refinement", [ids["lesser"], ids["greater"]], "medium"),
+                ("relation_duplicate_or_refinement", [ids["ours"], ids["theirs"]], "high"),
+            ]
+        ),
+        ("relation_possible_contradiction", [ids["may"], ids["may not"]], "medium"),
+        ("stale_checkpoint", [ids["old"]], "certain"),
+        ("unresolved_candidate", [ids["candidate"]], "certain"),
+    ]
+    assert "Workers must never write the ledger" in shop.run("audit").stdout
+
+    for finding in findings:
+        if finding["kind"] != "broken_link":  # that one opens an editor
+            shop.run(*shlex.split(finding["follow_up"])[1:])
+    assert [each["kind"] for each in shop.call("records.audit")["findings"]] == ["broken_link"]
+    assert shop.call("records.get", id=ids["greater"])["record"]["status"] == "active"
+
+
+def test_audit_finds_half_of_a_supersession(shop):
+    kept = write_by_hand(shop, "Port", "8000")
+    write_by_hand(shop, "Listening", "9000", supersedes=[kept])
+    write_by_hand(shop, "Orphan", "Gone.", status="superseded")
+    findings = shop.call("records.audit")["findings"]
+    assert sorted(each["rule"] for each in findings) == ["active_target", "no_successor"]
