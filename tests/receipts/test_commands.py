@@ -160,6 +160,14 @@ def test_only_records_in_force_are_verified(shop):
     assert shop.user.call("receipts.stale")["clean"]
 
 
+def test_a_vanished_store_does_not_pass_for_a_healthy_one(shop):
+    shop.user.call("store.init")
+    shop.cite()
+    shop.user.git("clean", "-qxdf")
+
+    assert "has vanished" in shop.user.run("verify", status=1).stdout
+
+
 def test_agents_see_no_human_only_record_and_cannot_vouch(shop):
     hidden = shop.user.add("Private", access="human", sources=[{"file": "src/cart.py"}])
     shop.replace("round(", "floor(")

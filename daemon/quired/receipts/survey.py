@@ -23,6 +23,7 @@ from quired.receipts.states import Receipts
 from quired.records.catalog import Catalog, Version
 from quired.records.observer import Observer
 from quired.server.lifetime import Lifetime
+from quired.stores.store import Store
 from quired.stores.views import View
 
 
@@ -66,7 +67,9 @@ class Surveyor:
         states = {row: worst(each) for row, each in checks.items()}
         unsafe = self._catalog.by_row(view, [r for r, s in states.items() if s not in SAFE_STATES])
         problems = self._catalog.problems(view)
-        issues = [_unreadable(view, each) for each in problems] + [
+        issues = [_vanished(each) for each in view.stores if not each.reachable]
+        issues += [_unreadable(view, each) for each in problems]
+        issues += [
             _issue(version, check)
             for version in unsafe
             for check in checks[version.row]
@@ -125,6 +128,16 @@ def _issue(version: Version, check: ReceiptCheck) -> ReceiptIssue:
         record_path=record.path,
         file=check.present_file or check.file,
         lines=check.lines,
+    )
+
+
+def _vanished(store: Store) -> ReceiptIssue:
+    return ReceiptIssue(
+        state="missing",
+        severity="error",
+        message=f"{store.path} has vanished, so its records cannot be checked",
+        next_step="Run `quire init`.",
+        record_path=str(store.path),
     )
 
 
