@@ -52,10 +52,7 @@ class Editor(LanguageClient):
     async def actions(self, first, end):
         selection = lsp.Range(lsp.Position(first, 0), lsp.Position(end, 0))
         params = lsp.CodeActionParams(self.document, selection, lsp.CodeActionContext([]))
-        return {
-            each.command.command: each.command
-            for each in await self.text_document_code_action_async(params)
-        }
+        return {each.command: each for each in await self.text_document_code_action_async(params)}
 
     async def run(self, command, *more):
         params = lsp.ExecuteCommandParams(command.command, [*command.arguments, *more])

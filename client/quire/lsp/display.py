@@ -46,8 +46,7 @@ def lens(uri: str, citation: Citation, lines: Sequence[str]) -> types.CodeLens:
     start = types.Position(span(citation, lines)[0], 0)
     warnings = "".join(f" ({each})" for each in _warnings(citation))
     title = f"{citation.kind}: {citation.title}{warnings}"
-    command = types.Command(title=title, command=OPEN, arguments=[uri, citation.id])
-    return types.CodeLens(types.Range(start, start), command)
+    return types.CodeLens(types.Range(start, start), _command(title, OPEN, uri, citation.id))
 
 
 def diagnostic(citation: Citation, marked: types.Range) -> types.Diagnostic:
@@ -61,16 +60,16 @@ def diagnostic(citation: Citation, marked: types.Range) -> types.Diagnostic:
     )
 
 
-def actions(uri: str, here: list[Citation], selection: types.Range) -> list[types.CodeAction]:
+def actions(uri: str, here: list[Citation], selection: types.Range) -> list[types.Command]:
+    """Bare commands: the one form of code action that every client takes."""
     offered = []
     for each in here:
         if each.check.state not in SAFE_STATES:
-            title = f"Quire: “{each.title}” still holds"
-            offered.append(_action(title, RECHECK, [uri, each.id], types.CodeActionKind.QuickFix))
-        offered.append(_action(f"Quire: open “{each.title}”", OPEN, [uri, each.id]))
+            offered.append(_command(f"Quire: “{each.title}” still holds", RECHECK, uri, each.id))
+        offered.append(_command(f"Quire: open “{each.title}”", OPEN, uri, each.id))
     if selection.start != selection.end:
         first, last = selected_lines(selection)
-        offered.append(_action("Quire: remember these lines", REMEMBER, [uri, first + 1, last + 1]))
+        offered.append(_command("Quire: remember these lines", REMEMBER, uri, first + 1, last + 1))
     return offered
 
 
@@ -82,11 +81,8 @@ def first_draft(name: str, cited: tuple[int, int], lines: Sequence[str]) -> tupl
     return title[:_TITLE_CHARACTERS], fenced("\n".join(lines))
 
 
-def _action(
-    title: str, command: str, arguments: list[object], kind: types.CodeActionKind | None = None
-) -> types.CodeAction:
-    run = types.Command(title=title, command=command, arguments=arguments)
-    return types.CodeAction(title=title, kind=kind, command=run)
+def _command(title: str, name: str, *arguments: object) -> types.Command:
+    return types.Command(title=title, command=name, arguments=[*arguments])
 
 
 def _card(citation: Citation) -> str:

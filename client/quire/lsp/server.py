@@ -9,7 +9,7 @@ from typing import Any, ParamSpec
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
-from pygls.uris import to_fs_path
+from pygls.uris import to_fs_path, uri_scheme
 
 from quire.client import Quire
 from quire.lsp import display
@@ -148,15 +148,13 @@ async def code_lenses(params: types.CodeLensParams) -> list[types.CodeLens]:
 
 
 @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
-async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-    uri, only = params.text_document.uri, params.context.only
-    if to_fs_path(uri) is None:
+async def code_actions(params: types.CodeActionParams) -> list[types.Command]:
+    uri = params.text_document.uri
+    if params.context.only or uri_scheme(uri) != "file":  # ours are of no particular kind
         return []
     citations = await server.citations(uri)
     here = display.touching(citations, server.lines(uri), *display.selected_lines(params.range))
-    return [
-        each for each in display.actions(uri, here, params.range) if not only or each.kind in only
-    ]
+    return display.actions(uri, here, params.range)
 
 
 def command(name: str) -> Callable[[Callable[A, Awaitable[None]]], Any]:

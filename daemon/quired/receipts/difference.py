@@ -19,10 +19,9 @@ def relocate(old: list[str], file: list[str], lines: Lines) -> Lines | None:
         return clipped(lines, len(file))
     # Lines may have been added or removed within the run, so match it against a wider one.
     offset = max(start - len(old), 0)
-    around = file[offset : start + 3 * len(old)]
-    blocks = difflib.SequenceMatcher(None, old, around, autojunk=False).get_matching_blocks()
-    blocks = [each for each in blocks if any(old[each.a : each.a + each.size])]
-    if blocks:
+    around = [line or "\n" for line in file[offset : start + 3 * len(old)]]  # blanks never match
+    matcher = difflib.SequenceMatcher(None, old, around, autojunk=len(old) > _MOST_LINES)
+    if blocks := matcher.get_matching_blocks()[:-1]:
         first = offset + blocks[0].b - blocks[0].a
         last = offset + blocks[-1].b + len(old) - blocks[-1].a
         return clipped((max(first, 0) + 1, last), len(file))
