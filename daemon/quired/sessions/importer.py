@@ -1,33 +1,34 @@
-"""The worker that copies transcripts into `sessions.db`, reading only what is new."""
+"""The worker that copies transcripts into `sessions.db`: the newest first, and only what is new."""
 
-import os
+import heapq
+import logging
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import closing
 from functools import partial
-from pathlib import Path
-from typing import ClassVar
 
 import apsw
-import msgspec
 
+from quire_protocol.errors import QuireError
 from quire_protocol.methods.sessions import SessionStats
-from quired.config import Settings
-from quired.db.database import Database
+from quired.db.database import Database, as_json
 from quired.home import Home
 from quired.secrets import redact
 from quired.server.lifetime import Lifetime
-from quired.sessions.provider import Provider, Row, Session
-from quired.stores.projects import Projects
-from quired.watching import FolderWatch
-from quired.wiring import Services
+from quired.sessions.admission import Admission
+from quired.sessions.folders import Folders
+from quired.sessions.forgetting import Forgetting, prune
+from quired.sessions.reading import batches
+from quired.sessions.reading.batches import Progress, Transcript
+from quired.sessions.reading.child import ChildReader
+from quired.sessions.roots import Roots
+from quired.sessions.storing import folder_of, store_progress
 from quired.workers import Worker
 
+log = logging.getLogger(__name__)
 
-class SessionSettings(Settings, frozen=True):
-    table: ClassVar[str] = "sessions"
-
-    enabled: bool = True
-    """With false, no transcript is read."""
+_SMALL_BYTES = 1 << 20
+"""Less work than this is done sooner than a child process would start."""
 
 
 class Importer(Worker):
@@ -36,129 +37,190 @@ class Importer(Worker):
     def __init__(
         self,
         home: Home,
-        settings: SessionSettings,
         db: Database,
-        projects: Projects,
+        roots: Roots,
+        folders: Folders,
+        admission: Admission,
+        forgetting: Forgetting,
         lifetime: Lifetime,
-        services: Services,
     ) -> None:
         super().__init__()
         self._home = home
-        self._settings = settings
         self._db = db
-        self._projects = projects
+        self._roots = roots
+        self._folders = folders
+        self._admission = admission
+        self._forgetting = forgetting
         self._lifetime = lifetime
-        self._providers = {each.source: each for each in services.every(Provider)}
-        self._watch = FolderWatch()
-        self._lock = threading.Lock()
-        self._roots: set[tuple[str, str]] = set()
-        if settings.enabled:
-            self._roots = set(db.rows("SELECT source, path FROM transcript_roots"))
-        self._watch.follow(Path(path) for _, path in self._roots)
-        if not home.read_only:
-            self.learn_roots(os.environ)
+        self._child = ChildReader()
+        self._reading = threading.Lock()
+        self._queue = _Queue()
+        self._begun = False
 
     def learn_roots(self, environment: Mapping[str, str]) -> None:
-        for source, provider in self._providers.items() if self._settings.enabled else ():
-            for root in provider.roots(environment):
-                if (source, str(root)) not in self._roots and root.is_dir():
-                    self._db.execute(
-                        "REPLACE INTO transcript_roots VALUES (?, ?)", (source, str(root))
-                    )
-                    self._roots = self._roots | {(source, str(root))}
-                    self._watch.follow(Path(path) for _, path in self._roots)
+        if self._roots.expect(environment):
+            self._roots.present()
 
     def first_notice(self) -> list[str]:
         """What is being indexed and how to stop that, the first time that there is anything."""
-        if not self._roots or self._db.value("SELECT 1 FROM marks WHERE name = 'sessions-notice'"):
+        if self._db.value("SELECT 1 FROM marks WHERE name = 'sessions-notice'"):
+            return []
+        if not (roots := ", ".join(self._root_paths())):
             return []
         self._db.execute("REPLACE INTO marks VALUES ('sessions-notice', 'shown')")
-        roots = ", ".join(sorted(path for _, path in self._roots))
         return [
             f"Quire is indexing your agents' transcripts in {roots}. They stay on this machine."
             f" To switch that off, set `enabled = false` under [sessions] in {self._home.config}."
         ]
 
     def stats(self) -> SessionStats:
-        sql = """
-            SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM messages),
-                   0, (SELECT coalesce(sum(bad_lines), 0) FROM index_state)
-        """
-        return SessionStats(sorted(path for _, path in self._roots), *self._db.rows(sql)[0])
+        sessions, messages, bad_lines, unreadable = self._db.rows(_STATS)[0]
+        pending = len(self._queue)
+        return SessionStats(self._root_paths(), sessions, messages, pending, bad_lines, unreadable)
 
-    def step(self) -> float:
-        if self._watch.changes() != set():
-            self.sync()
-        return 0
+    def step(self) -> float | None:
+        if not self._begun:
+            self._forgetting.reapply()  # a crash may have come between the tombstone and the rest
+            self.scan()
+            self._begun = True
+        return 0 if self._read_next() else None
 
     def sync(self) -> None:
         """Return once every transcript has been read to its end."""
+        self._db.execute("UPDATE index_state SET signature = NULL WHERE fault IS NOT NULL")
+        self.scan()
+        while self._read_next():
+            self._lifetime.checkpoint()
+
+    def scan(self) -> None:
+        for path, folder in self._db.rows(_SKIPPED):
+            if not self._admission.excludes(folder):
+                self._db.execute(_READ_ANEW, (path,))
+        roots = self._roots.present()
+        self.offer(each for provider, root in roots for each in provider.transcripts(root, root))
+
+    def offer(self, found: Iterable[Transcript]) -> None:
+        """Queue those of `found` that have changed."""
+        transcripts, changed = list(found), []
+        for at in range(0, len(transcripts), 1000):
+            some = transcripts[at : at + 1000]
+            known = dict(self._db.rows(_SIGNATURES, (as_json([each.path for each in some]),)))
+            changed += [each for each in some if known.get(each.path) != each.signature]
+        if changed:
+            self._queue.put(changed)
+            self.bell.set()
+
+    def _root_paths(self) -> list[str]:
+        return sorted({str(root.path) for root in self._roots.present()})
+
+    def _read_next(self) -> bool:
+        """Read a portion of the first transcript in the queue. Says whether there was one."""
+        with self._reading:
+            transcript = self._queue.first()
+            if transcript is None:
+                self._child.close()
+            elif self._read(transcript):
+                self._queue.remove(transcript)
+            return transcript is not None
+
+    def _read(self, transcript: Transcript) -> bool:
+        """Says whether there is nothing more to do for `transcript`."""
+        signature, cursor, offset = next(
+            iter(self._db.rows(_STATE, (transcript.path,))), (None, None, 0)
+        )
+        if signature == transcript.signature:
+            return True
+        left = transcript.size - offset if offset < transcript.size else transcript.size
+        small = left * len(self._queue) < _SMALL_BYTES and not transcript.path.endswith(".zst")
+        with closing((batches.read if small else self._child.read)(transcript, cursor)) as reading:
+            finished = False
+            while True:
+                try:
+                    progress = next(reading, None)
+                except Exception as error:
+                    self._record_fault(transcript, error)
+                    return True
+                if progress is None:
+                    return finished
+                self._lifetime.checkpoint()
+                if folder := progress.batch.session.folder:
+                    self._folders.meet(folder)
+                self._db.write(partial(self._store, transcript, progress))
+                finished = progress.finished
+
+    def _store(self, transcript: Transcript, progress: Progress, to: apsw.Connection) -> None:
+        session = progress.batch.session
+        folder = folder_of(to, session)
+        excluded = self._admission.excludes(folder)
+        # Asked in the same transaction, so that a forget cannot come in between.
+        cutoff = None if excluded else self._admission.cutoff(session.id, folder)
+        store_progress(to, transcript, progress, cutoff)
+        if excluded:
+            to.execute(_SKIP, (folder, transcript.path))
+        elif cutoff:
+            prune(to, session.id, cutoff)
+
+    def _record_fault(self, transcript: Transcript, error: Exception) -> None:
+        if isinstance(error, FileNotFoundError):
+            return
+        if not isinstance(error, OSError | ValueError | QuireError):
+            log.error("cannot read %s", transcript.path, exc_info=error)
+        cause = redact(getattr(error, "strerror", None) or str(error))
+        self._db.execute(_FAULT, (transcript.path, cause, transcript.signature))
+
+
+class _Queue:
+    """The transcripts that wait: the newest first, then those that follow others, oldest first."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._waiting: dict[str, Transcript] = {}
+        self._order: list[tuple[bool, float, str]] = []
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def put(self, transcripts: list[Transcript]) -> None:
         with self._lock:
-            offsets = dict(self._db.rows("SELECT jsonl_path, cursor FROM index_state"))
-            for source, root in self._roots:
-                for path in self._providers[source].transcripts(Path(root)):
-                    self._lifetime.checkpoint()
-                    offset = int(offsets.get(str(path), 0))
-                    if (size := path.stat().st_size) != offset:
-                        self._read(self._providers[source], path, offset if offset < size else 0)
+            for each in transcripts:
+                self._waiting[each.path] = each
+                late = each.reader.follows_others(each.path)
+                time = each.modified if late else -each.modified
+                heapq.heappush(self._order, (late, time, each.path))
 
-    def _read(self, provider: Provider, path: Path, offset: int) -> None:
-        with path.open("rb") as file:
-            file.seek(offset)
-            while lines := [line for line in file.readlines(1 << 18) if line.endswith(b"\n")]:
-                rows: list[Row] = []
-                bad = 0
-                for line in filter(bytes.strip, lines):
-                    try:
-                        rows += provider.rows(path, msgspec.json.decode(line))
-                    except (ValueError, LookupError, TypeError, AttributeError):
-                        bad += 1
-                offset += sum(map(len, lines))
-                for folder in {row.project_path for row in rows if isinstance(row, Session)}:
-                    if folder and os.path.isdir(folder):
-                        self._projects.locate(Path(folder))
-                state = (str(path), path.stat().st_mtime, len(lines), str(offset), bad)
-                self._db.write(partial(_store, provider.source, path, rows, state))
+    def first(self) -> Transcript | None:
+        with self._lock:
+            while self._order and self._order[0][2] not in self._waiting:
+                heapq.heappop(self._order)
+            return self._waiting[self._order[0][2]] if self._order else None
+
+    def remove(self, transcript: Transcript) -> None:
+        """It stays if it has changed again meanwhile."""
+        with self._lock:
+            if self._waiting.get(transcript.path) == transcript:
+                del self._waiting[transcript.path]
 
 
-def _store(
-    source: str, path: Path, rows: list[Row], state: tuple[object, ...], connection: apsw.Connection
-) -> None:
-    for row in rows:
-        values = msgspec.structs.asdict(row) | {
-            "source": source,
-            "path": str(path),
-            "project": path.parent.name,
-        }
-        for key in ("text", "title"):
-            values[key] = redact(values[key])[:10_000] if values.get(key) else None
-        connection.execute(_SESSION if isinstance(row, Session) else _MESSAGE, values)
-    connection.execute(_STATE, state)
-
-
-_SESSION = """
-    INSERT INTO sessions (id, title, project, project_path, git_branch, version, jsonl_path, source)
-    VALUES (:id, :title, :project, :project_path, :git_branch, :version, :path, :source)
-    ON CONFLICT DO UPDATE SET title = coalesce(:title, title),
-        project_path = coalesce(project_path, :project_path),
-        git_branch = coalesce(:git_branch, git_branch), version = coalesce(:version, version)
+_STATS = """
+    SELECT (SELECT count(*) FROM sessions), (SELECT coalesce(sum(message_count), 0) FROM sessions),
+           coalesce(sum(bad_lines), 0), count(fault)
+    FROM index_state
 """
-_MESSAGE = """
-    INSERT INTO messages (uuid, session_id, type, role, parent_uuid, timestamp, text, content_type,
-                          is_meta, model, is_sidechain, cwd, source)
-    VALUES (:uuid, :session_id, :role, :role, :parent_uuid, :timestamp, :text, :content_type,
-            :is_meta, :model, :is_sidechain, :cwd, :source)
-    ON CONFLICT DO NOTHING;
-
-    UPDATE sessions SET 
-        started_at = coalesce(started_at, :timestamp), ended_at = coalesce(:timestamp, ended_at),
-        title = coalesce(title, iif(:role = 'user' AND NOT :is_meta, substr(:text, 1, 80)))
-    WHERE id = :session_id AND changes()
+_SIGNATURES = """
+    SELECT jsonl_path, signature FROM index_state
+    WHERE jsonl_path IN (SELECT value FROM json_each(?))
 """
 _STATE = """
-    INSERT INTO index_state (jsonl_path, mtime, lines_processed, cursor, bad_lines)
-    VALUES (?, ?, ?, ?, ?)
-    ON CONFLICT DO UPDATE SET mtime = excluded.mtime, cursor = excluded.cursor,
-        lines_processed = lines_processed + excluded.lines_processed,
-        bad_lines = bad_lines + excluded.bad_lines
+    SELECT signature, cursor, coalesce(cursor ->> '$.position.offset', 0) FROM index_state
+    WHERE jsonl_path = ?
+"""
+_SKIP = "UPDATE index_state SET skipped_folder = ? WHERE jsonl_path = ?"
+_SKIPPED = "SELECT jsonl_path, skipped_folder FROM index_state WHERE skipped_folder IS NOT NULL"
+_READ_ANEW = """
+    UPDATE index_state SET cursor = NULL, signature = NULL, skipped_folder = NULL
+    WHERE jsonl_path = ?
+"""
+_FAULT = """
+    INSERT INTO index_state (jsonl_path, fault, signature) VALUES (?, ?, ?)
+    ON CONFLICT DO UPDATE SET fault = excluded.fault, signature = excluded.signature
 """

@@ -1,13 +1,17 @@
 """Sessions as a layer of recall. An item is a message of prose, and a shelf is a folder."""
 
 from collections.abc import Collection
-from pathlib import Path
+from typing import Any
 
-from quire_protocol.errors import QuireError
+import msgspec
+
 from quire_protocol.methods.recall import Origin, SearchParams, Shown
+from quire_protocol.methods.sessions import SessionFilter
 from quired.db.database import Database, as_json
 from quired.recall.layers import Document, Layer, Selection
-from quired.stores.projects import Projects
+from quired.sessions.folders import Folders
+from quired.sessions.queries.messages import Messages
+from quired.sessions.queries.scope import THREAD, Scopes
 from quired.stores.views import View
 
 
@@ -15,32 +19,49 @@ class SessionLayer(Layer):
     name = "sessions"
     feed = "message_changes"
 
-    def __init__(self, db: Database, projects: Projects) -> None:
+    def __init__(self, db: Database, folders: Folders, scopes: Scopes, messages: Messages) -> None:
         self._db = db
-        self._projects = projects
+        self._folders = folders
+        self._scopes = scopes
+        self._messages = messages
 
     def documents(self, items: Collection[int]) -> list[Document]:
+        columns = "text, coalesce(agent_id, session_id)"
         return [
-            Document(item=item, shelf=folder or "", text=text, time=time, thread=session, role=role)
-            for item, _, session, role, time, text, _, folder, _ in self._messages(items)
+            Document(item=item, shelf=folder, text=text, time=time, thread=thread, role=role)
+            for item, folder, time, role, text, thread in self._prose(columns, items)
         ]
 
     def select(self, view: View, params: SearchParams) -> Selection | None:
         if params.kinds or params.tags or params.scopes:
             return None
-        folders = self._db.column("SELECT DISTINCT coalesce(project_path, '') FROM sessions")
-        here = view.place and view.place.project
-        own = [each for each in folders if here and self._projects.owner_of(each) == here]
-        if here and (view.name == "local" or not (params.project or params.all_projects)):
-            shelves, where = own, here.name
-        elif params.project:
-            shelves, where = self._named(params.project, folders), params.project
-        else:
-            shelves, where = folders, "all projects"
-        sql = "SELECT seq FROM messages WHERE session_id = ?"
-        without = self._db.column(sql, (params.exclude_session,)) if params.exclude_session else []
+        wanted = SessionFilter(
+            project=params.project,
+            all_projects=params.all_projects,
+            since=params.since,
+            until=params.known_at,
+        )
+        return self.selection(view, wanted, params.exclude_session)
+
+    def selection(self, view: View, wanted: SessionFilter, without: str | None) -> Selection:
+        """The prose that `wanted` asks for, less that of the session `without`."""
+        conditions = self._scopes.conditions(view, wanted)
+        only, own = None, []
+        if wanted.source or wanted.branch or wanted.session or wanted.since or wanted.until:
+            sql = f"""
+                SELECT json_group_array(m.seq)
+                FROM sessions AS s CROSS JOIN messages AS m ON m.session_id = s.id
+                WHERE m.is_prose AND {conditions.messages}
+            """
+            only = msgspec.json.decode(self._db.value(sql, conditions.bindings))
+        for session in self._db.column(_NAMED, {"id": without}) if without else ():
+            own += self._db.column(THREAD, {"session": session})
         return Selection(
-            shelves=shelves, nearest=own, without=without, description=f"sessions of {where}"
+            shelves=self._scopes.folders(conditions.scope),
+            nearest=self._scopes.scope(view).folders or [],
+            only=only,
+            without=own,
+            description=f"sessions of {conditions.scope.description}",
         )
 
     def origins(self, view: View, items: Collection[int]) -> dict[int, Origin]:
@@ -52,38 +73,41 @@ class SessionLayer(Layer):
                 kind=role,
                 scope="sessions",
                 timestamp=time,
-                project=Path(folder or "").name,
+                project=self._folders.name(folder) or None,
                 session_id=session,
                 provider=source,
             )
-            for item, uuid, session, role, time, _, title, folder, source in self._messages(items)
+            for item, folder, time, role, uuid, title, session, source in self._prose(
+                "uuid, title, s.id, s.source", items
+            )
         }
 
     def show(self, view: View, reference: str) -> Shown | None:
-        items = self._db.column("SELECT seq FROM messages WHERE uuid = ?", (reference,))
-        for _, uuid, session, role, time, text, *_ in self._messages(items):
-            item = {
-                "uuid": uuid,
-                "session_id": session,
-                "role": role,
-                "timestamp": time,
-                "text": text,
-            }
-            return Shown("sessions", uuid, text or "", item)
-        return None
+        found = self._messages.lookup(view, reference)
+        if found is None:
+            return None
+        _, message, session = found
+        calls = [f"{call.name} {call.input_json or ''}" for call in message.tool_calls]
+        results = self._db.column(_RESULTS, (message.uuid,))
+        text = "\n\n".join(filter(None, [message.text, *calls, *results]))
+        note = (
+            f"From the {session.source} session {session.id} ({session.title})."
+            f" `quire sessions context {message.uuid}` shows what surrounds it."
+        )
+        return Shown("sessions", message.uuid, text, msgspec.to_builtins(message), [note])
 
-    def _named(self, project: str, folders: list[str]) -> list[str]:
-        named = [each for each in folders if project in (each, Path(each).name)]
-        if not named:
-            raise QuireError("not_found", f"No sessions are from a project {project!r}.")
-        return named
-
-    def _messages(
-        self, items: Collection[int]
-    ) -> list[tuple[int, str, str, str, str, str, str, str, str]]:
-        sql = """
-            SELECT m.seq, uuid, session_id, role, timestamp, text, title, project_path, m.source
-            FROM messages AS m JOIN sessions AS s ON s.id = m.session_id
-            WHERE m.seq IN (SELECT value FROM json_each(?))
+    def _prose(self, columns: str, items: Collection[int]) -> list[Any]:
+        sql = f"""
+            SELECT seq, coalesce(project_path, ''), timestamp, role, {columns}
+            FROM messages AS m CROSS JOIN sessions AS s ON s.id = m.session_id
+            WHERE seq IN (SELECT value FROM json_each(?)) AND +is_prose
         """
         return self._db.rows(sql, (as_json(items),))
+
+
+# A hook knows the id of its session as the agent does, without our prefix.
+_NAMED = """
+    SELECT id FROM sessions
+    WHERE id = :id OR id IN (SELECT DISTINCT source || ':' || :id FROM sessions)
+"""
+_RESULTS = "SELECT content FROM tool_results WHERE message_uuid = ?"

@@ -49,7 +49,10 @@ CREATE INDEX messages_session ON messages (session_id);
 CREATE INDEX messages_session_time ON messages (session_id, timestamp);
 CREATE INDEX messages_agent ON messages (agent_id) WHERE agent_id IS NOT NULL;
 CREATE INDEX messages_source ON messages (source);
+CREATE INDEX messages_file ON messages (file_id);
 CREATE INDEX messages_prose ON messages (session_id, timestamp) WHERE is_prose;
+CREATE INDEX messages_usage ON messages (session_id, timestamp, model, input_tokens, output_tokens)
+    WHERE coalesce(input_tokens, output_tokens) IS NOT NULL;
 
 CREATE TABLE tool_calls (
     id           TEXT NOT NULL UNIQUE,
@@ -135,7 +138,7 @@ CREATE TABLE index_state (
     jsonl_path      TEXT NOT NULL UNIQUE,
     mtime           REAL,
     lines_processed INTEGER NOT NULL DEFAULT 0,
-    cursor          TEXT,  -- see cursor.py
+    cursor          TEXT,  -- see reading/batches.py
     bad_lines       INTEGER NOT NULL DEFAULT 0,
     fault           TEXT,  -- why it cannot be read
     signature       TEXT,  -- that of the file, once it has been read to its end
@@ -228,6 +231,22 @@ WHEN new.session_id != old.session_id OR new.visibility != old.visibility BEGIN
     WHERE id = new.uuid;
 END;
 
+CREATE TRIGGER message_claimed AFTER UPDATE OF session_id ON messages
+WHEN new.session_id != old.session_id BEGIN
+    DELETE FROM message_copies WHERE session_id = new.session_id AND uuid = new.uuid;
+    UPDATE sessions SET title = (SELECT title FROM first_prompts WHERE id = old.session_id)
+    WHERE id = old.session_id AND title_rank = 0 AND new.role = 'user' AND new.is_prose;
+END;
+
+-- The title of a session that has been given none.
+CREATE VIEW first_prompts (id, title) AS
+SELECT id, (
+    SELECT substr(trim(replace(substr(text, 1, 400), char(10), ' ')), 1, 80)
+    FROM messages INDEXED BY messages_session
+    WHERE session_id = sessions.id AND role = 'user' AND is_prose AND agent_id IS NULL
+    ORDER BY seq LIMIT 1
+) FROM sessions;
+
 -- The index files a message under its session's folder.
 CREATE TRIGGER session_moved AFTER UPDATE OF project_path ON sessions
 WHEN new.project_path IS NOT old.project_path BEGIN
@@ -235,6 +254,12 @@ WHEN new.project_path IS NOT old.project_path BEGIN
     WHERE item IN (SELECT seq FROM messages WHERE session_id = new.id AND is_prose);
     INSERT INTO message_changes (item)
     SELECT seq FROM messages WHERE session_id = new.id AND is_prose;
+END;
+
+CREATE TRIGGER session_removed AFTER DELETE ON sessions BEGIN
+    DELETE FROM message_copies WHERE session_id = old.id;
+    DELETE FROM message_links WHERE session_id = old.id;
+    DELETE FROM message_titles WHERE session_id = old.id;
 END;
 
 CREATE TRIGGER message_removed AFTER DELETE ON messages BEGIN

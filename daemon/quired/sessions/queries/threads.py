@@ -1,0 +1,134 @@
+"""`show`, `context`, `trace` and `raw`: one session or message, opened by its id."""
+
+import shlex
+
+import msgspec
+
+from quire_protocol.errors import QuireError
+from quire_protocol.methods import sessions as methods
+from quire_protocol.methods.sessions import (
+    SessionContext,
+    SessionContextParams,
+    SessionFilter,
+    SessionInfo,
+    SessionRaw,
+    SessionRawParams,
+    SessionShowParams,
+    SessionThread,
+    SessionTrace,
+    SessionTraceParams,
+)
+from quired.db.database import Database
+from quired.files import signature
+from quired.secrets import redact
+from quired.sessions.queries.agents import subagent_of, workflow_of
+from quired.sessions.queries.messages import Messages
+from quired.sessions.queries.scope import Scopes
+from quired.sessions.reading.batches import Cursor
+from quired.sessions.roots import Roots
+from quired.stores.views import View
+from quired.wiring import handles
+
+_CHAIN = 10
+
+
+@handles(methods.SHOW)
+def show(
+    params: SessionShowParams,
+    view: View,
+    db: Database,
+    scopes: Scopes,
+    messages: Messages,
+    roots: Roots,
+) -> SessionThread:
+    session = scopes.session(view, params.id)
+    wanted = SessionFilter(
+        session=session.id,
+        since=params.since,
+        until=params.until,
+        include_meta=params.include_meta,
+        include_inactive=params.include_inactive,
+    )
+    conditions = scopes.conditions(view, wanted)
+    rows = db.rows(_THREAD.format(conditions.messages), conditions.bindings)
+    agents = {agent for _, agent in rows}
+    if params.agent:
+        agents = {agent for agent in agents if agent and agent.endswith(params.agent)}
+        if not agents:
+            message = f"That session has no messages of a subagent {params.agent!r}."
+            raise QuireError("not_found", f"{message} See `quire sessions subagents`.")
+    elif None in agents:  # otherwise only its subagents' files have survived
+        agents = {None}
+    seqs = [seq for seq, agent in rows if agent in agents]
+    page = seqs[params.offset : params.offset + params.limit]
+    thread = messages.load(page, include_meta=params.include_meta)
+    return SessionThread(session, thread, len(seqs), _resume(session, roots))
+
+
+@handles(methods.CONTEXT)
+def context(
+    params: SessionContextParams, view: View, db: Database, messages: Messages
+) -> SessionContext:
+    seq, message, session = messages.find(view, params.id)
+    meta = params.include_meta
+    inactive = params.include_inactive or message.visibility == "inactive"
+    before, after = messages.around(seq, params.neighbours, meta=meta, inactive=inactive)
+    chain, _ = messages.ancestry(seq, _CHAIN, meta=meta, inactive=inactive)
+    agent = message.agent_id
+    return SessionContext(
+        message, session, before, after, chain, subagent_of(db, agent), workflow_of(db, agent)
+    )
+
+
+@handles(methods.TRACE)
+def trace(params: SessionTraceParams, view: View, messages: Messages) -> SessionTrace:
+    seq, message, _ = messages.find(view, params.id)
+    inactive = params.include_inactive or message.visibility == "inactive"
+    chain, more = messages.ancestry(seq, params.limit, meta=params.include_meta, inactive=inactive)
+    return SessionTrace([*chain, message], more)
+
+
+@handles(methods.RAW)
+def raw(
+    params: SessionRawParams, view: View, db: Database, messages: Messages, roots: Roots
+) -> SessionRaw:
+    seq, _, session = messages.find(view, params.id)
+    text = None
+    for path, offset, cursor, known in db.rows(_SOURCE, (seq,)):
+        medium = roots.providers[session.source].medium(path)
+        position = msgspec.json.decode(cursor, type=Cursor).position
+        try:
+            if signature(path) == known or medium.mark(path, position.offset) == position.mark:
+                text = redact(medium.raw(path, offset))  # whole: a window could split a secret
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            break
+    if text is None:
+        raise QuireError(
+            "not_found",
+            "No transcript has that message any more, or it was appended and never had one."
+            f" `quire show {params.id}` prints Quire's copy.",
+        )
+    end = params.offset + params.limit
+    return SessionRaw(text[params.offset : end], params.offset, len(text), end < len(text))
+
+
+def _resume(session: SessionInfo, roots: Roots) -> str | None:
+    provider = roots.providers.get(session.source)
+    if not (provider and session.jsonl_path):
+        return None
+    own_id = session.id.removeprefix(f"{session.source}:")
+    command = shlex.join(provider.resume(own_id, session.jsonl_path))
+    folder = session.project_path
+    return f"cd {shlex.quote(folder)} && {command}" if folder else command
+
+
+# A tool's result is shown with its call, so the message that carries it is left out.
+_THREAD = """
+    SELECT m.seq, m.agent_id FROM messages AS m JOIN sessions AS s ON s.id = m.session_id
+    WHERE {} AND (m.text IS NOT NULL OR m.content_type = 'tool_use')
+    ORDER BY m.seq
+"""
+_SOURCE = """
+    SELECT jsonl_path, file_offset, cursor, signature FROM messages JOIN index_state USING (file_id)
+    WHERE seq = ? AND file_offset IS NOT NULL AND cursor IS NOT NULL
+"""

@@ -1,0 +1,180 @@
+-- How each kind of row in reading/rows.py is stored. `incoming` holds the rows of that kind, in
+-- the order of their file; :session, :agent, :source, :file and :cutoff describe the batch.
+-- A `WHERE true` keeps ON CONFLICT from being read as part of a join.
+
+-- kind: Message
+-- A message that another session has already is shared. The senior of the two owns it.
+INSERT OR IGNORE INTO message_copies
+SELECT iif(ours.seniority < theirs.seniority, theirs.id, ours.id), uuid
+FROM incoming CROSS JOIN messages AS m USING (uuid)
+CROSS JOIN sessions AS theirs ON theirs.id = m.session_id AND theirs.id != :session
+CROSS JOIN sessions AS ours ON ours.id = :session;
+
+INSERT INTO messages (
+    uuid, session_id, type, role, parent_uuid, timestamp, text, content_type, is_meta, visibility,
+    model, is_sidechain, agent_id, input_tokens, output_tokens, cwd, skill, source, file_id,
+    file_offset
+)
+SELECT i.uuid, :session, role, role, iif(l.node IS NULL, parent_uuid, l.uuid), timestamp, text,
+       content_type, coalesce(is_meta, 0), coalesce(visibility, 'visible'), model,
+       agent_id IS NOT NULL, agent_id, input_tokens, output_tokens, cwd, skill, :source, :file,
+       file_offset
+FROM incoming AS i LEFT JOIN message_links AS l ON l.session_id = :session AND l.node = parent_uuid
+WHERE coalesce(timestamp >= :cutoff, true)
+ON CONFLICT (uuid) DO UPDATE SET
+    session_id = :session, parent_uuid = excluded.parent_uuid, timestamp = excluded.timestamp,
+    text = excluded.text, content_type = excluded.content_type, is_meta = excluded.is_meta,
+    visibility = excluded.visibility, model = excluded.model,
+    is_sidechain = excluded.is_sidechain, agent_id = excluded.agent_id,
+    input_tokens = coalesce(excluded.input_tokens, input_tokens),
+    output_tokens = coalesce(excluded.output_tokens, output_tokens),
+    file_id = :file, file_offset = excluded.file_offset
+WHERE CASE WHEN session_id = :session
+    -- A subagent's file may repeat lines of the main one.
+    THEN excluded.agent_id IS NULL OR excluded.agent_id IS agent_id
+    ELSE NOT EXISTS (
+        SELECT 1 FROM message_copies AS c WHERE c.session_id = :session AND c.uuid = excluded.uuid
+    )
+END;
+
+UPDATE sessions SET title = t.title, title_rank = 1
+FROM (SELECT title, max(ordinal) FROM incoming CROSS JOIN message_titles USING (uuid)) AS t
+WHERE id = :session AND title_rank <= 1 AND t.title IS NOT NULL;
+
+-- kind: Link
+REPLACE INTO message_links
+SELECT :session, i.node, iif(l.node IS NULL, i.uuid, l.uuid)
+FROM incoming AS i LEFT JOIN message_links AS l ON l.session_id = :session AND l.node = i.uuid;
+
+-- kind: Amendment
+UPDATE messages SET
+    input_tokens = coalesce(a.input_tokens, messages.input_tokens),
+    output_tokens = coalesce(a.output_tokens, messages.output_tokens),
+    turn_duration_ms = coalesce(a.turn_duration_ms, messages.turn_duration_ms),
+    is_meta = coalesce(a.is_meta, messages.is_meta)
+FROM (
+    SELECT uuid, max(input_tokens) AS input_tokens, max(output_tokens) AS output_tokens,
+           max(turn_duration_ms) AS turn_duration_ms, min(is_meta) AS is_meta
+    FROM incoming GROUP BY uuid
+) AS a
+WHERE messages.uuid = a.uuid;
+
+-- kind: ToolCall
+INSERT INTO tool_calls (id, message_uuid, session_id, name, input_json, file_path, calls_quire)
+SELECT id, message_uuid, m.session_id, name, input_json, file_path, calls_quire
+FROM incoming CROSS JOIN messages AS m ON m.uuid = message_uuid WHERE true
+ON CONFLICT (id) DO UPDATE SET
+    message_uuid = excluded.message_uuid, session_id = excluded.session_id, name = excluded.name,
+    input_json = excluded.input_json, file_path = coalesce(excluded.file_path, file_path),
+    calls_quire = excluded.calls_quire;
+
+-- kind: ToolFile
+INSERT OR IGNORE INTO tool_files
+SELECT tool_use_id, path FROM incoming CROSS JOIN tool_calls ON id = tool_use_id;
+
+-- kind: ToolResult
+INSERT INTO tool_results (tool_use_id, message_uuid, session_id, content, is_error, file_path)
+SELECT tool_use_id, message_uuid, m.session_id, content, is_error, file_path
+FROM incoming CROSS JOIN messages AS m ON m.uuid = message_uuid WHERE true
+ON CONFLICT (tool_use_id) DO UPDATE SET
+    message_uuid = excluded.message_uuid, session_id = excluded.session_id,
+    content = excluded.content, is_error = excluded.is_error, file_path = excluded.file_path;
+
+UPDATE messages SET is_meta = 1
+WHERE content_type = 'tool_result' AND uuid IN (
+    SELECT i.message_uuid FROM incoming AS i CROSS JOIN tool_calls ON id = tool_use_id
+    WHERE calls_quire
+);
+
+-- kind: ToolFailure
+UPDATE tool_results SET is_error = 1 WHERE tool_use_id IN (SELECT tool_use_id FROM incoming);
+
+-- kind: Summary
+REPLACE INTO summaries
+SELECT id, m.session_id, m.timestamp, i.source, m.text, m.visibility, i.input_tokens,
+       i.output_tokens
+FROM incoming AS i CROSS JOIN messages AS m ON m.uuid = id WHERE m.text IS NOT NULL;
+
+-- kind: Subagent
+INSERT INTO subagents (agent_id, session_id, parent_tool_use_id, agent_type, description)
+SELECT agent_id, :session, parent_tool_use_id,
+       coalesce(agent_type, input_json ->> 'subagent_type'),
+       coalesce(description, input_json ->> 'description')
+FROM incoming LEFT JOIN tool_calls ON id = parent_tool_use_id AND json_valid(input_json)
+WHERE EXISTS (SELECT 1 FROM sessions WHERE id = :session)
+ON CONFLICT (agent_id) DO UPDATE SET
+    session_id = iif(agent_id IS :agent, :session, session_id),
+    parent_tool_use_id = coalesce(parent_tool_use_id, excluded.parent_tool_use_id),
+    agent_type = coalesce(excluded.agent_type, agent_type),
+    description = coalesce(excluded.description, description);
+
+-- kind: Workflow
+INSERT INTO workflows
+SELECT run_id, :session, task_id, script, result_json, timestamp, agent_count, duration_ms,
+       total_tokens, status, workflow_name
+FROM incoming WHERE EXISTS (SELECT 1 FROM sessions WHERE id = :session)
+ON CONFLICT (run_id) DO UPDATE SET
+    task_id = coalesce(excluded.task_id, task_id),
+    script = coalesce(excluded.script, script),
+    result_json = coalesce(excluded.result_json, result_json),
+    timestamp = coalesce(excluded.timestamp, timestamp),
+    agent_count = coalesce(excluded.agent_count, agent_count),
+    duration_ms = coalesce(excluded.duration_ms, duration_ms),
+    total_tokens = coalesce(excluded.total_tokens, total_tokens),
+    status = coalesce(excluded.status, status),
+    workflow_name = coalesce(excluded.workflow_name, workflow_name);
+
+-- kind: WorkflowAgent
+INSERT INTO workflow_agents
+SELECT agent_id, run_id, :session, agent_type, description, phase, label, model, state,
+       duration_ms, tokens, tool_calls
+FROM incoming WHERE EXISTS (SELECT 1 FROM sessions WHERE id = :session)
+ON CONFLICT (agent_id) DO UPDATE SET
+    agent_type = coalesce(excluded.agent_type, agent_type),
+    description = coalesce(excluded.description, description),
+    phase = coalesce(excluded.phase, phase),
+    label = coalesce(excluded.label, label),
+    model = coalesce(excluded.model, model),
+    state = coalesce(excluded.state, state),
+    duration_ms = coalesce(excluded.duration_ms, duration_ms),
+    tokens = coalesce(excluded.tokens, tokens),
+    tool_calls = coalesce(excluded.tool_calls, tool_calls);
+
+-- kind: Title
+UPDATE sessions SET title = t.title, title_rank = t.rank
+FROM (SELECT session_id, title, rank, max(ordinal) FROM incoming GROUP BY session_id) AS t
+WHERE id = t.session_id AND t.rank >= title_rank;
+
+-- kind: MessageTitle
+REPLACE INTO message_titles SELECT uuid, title, :session FROM incoming;
+
+UPDATE sessions SET title = t.title, title_rank = 1
+FROM (
+    SELECT m.session_id, title, max(m.seq)
+    FROM messages AS m JOIN message_titles USING (uuid)
+    WHERE m.session_id IN (SELECT session_id FROM incoming CROSS JOIN messages USING (uuid))
+    GROUP BY m.session_id
+) AS t
+WHERE id = t.session_id AND title_rank <= 1;
+
+-- kind: Withdrawal
+UPDATE messages SET visibility = 'inactive'
+WHERE file_id = :file AND visibility = 'visible'
+  AND seq >= coalesce((SELECT seq FROM incoming CROSS JOIN messages ON uuid = first), 0);
+
+-- kind: Cut
+UPDATE messages SET visibility = 'inactive'
+WHERE file_id = (SELECT file_id FROM incoming CROSS JOIN index_state ON jsonl_path = path)
+  AND file_offset >= (SELECT "offset" FROM incoming) AND visibility = 'visible';
+
+-- kind: Leaf
+UPDATE messages SET visibility = iif(visibility = 'visible', 'inactive', 'visible')
+WHERE session_id = :session AND file_offset IS NOT NULL AND visibility != 'hidden'
+  AND (visibility = 'visible') != uuid IN (
+    WITH RECURSIVE path (uuid) AS (
+        SELECT uuid FROM message_links
+        WHERE session_id = :session AND node = (SELECT node FROM incoming)
+        UNION SELECT parent_uuid FROM path JOIN messages USING (uuid)
+    )
+    SELECT uuid FROM path WHERE uuid IS NOT NULL
+);
