@@ -23,12 +23,12 @@ def test_destroying_leaves_no_byte_of_any_version(hybrid_user):
     user.call("records.propose_archive", id=doomed, caller="agent", note="No wombatine.")
     user.run("sync", "--wait")
     user.call("context", query="quokkaberry wombatine")
-    vectors = user.call("store.reindex")["vectors"]
+    vectors = user.call("store.reindex")["vectors_kept"]
     assert len(holders(user.home)) >= 3
 
     assert user.call("records.forget", id=doomed)["versions"] == 3
     assert holders(user.home) == []
-    assert user.call("store.reindex")["vectors"] == 1 < vectors
+    assert user.call("store.reindex")["vectors_kept"] == 1 < vectors
     assert (bodies(user, known_at=then), inbox(user)) == (["It stays."], [])
     assert user.refusal("records.log", id=doomed).code == "not_found"
 
@@ -89,7 +89,7 @@ def test_it_stays_destroyed_after_a_restore(user):
     doomed = user.add("Supplier", "We buy quokkaberry.")
     user.add("Bystander", "It stays.")
     then = moment()
-    backup = user.json("backup", "create")["path"]
+    backup = user.json("backup", "create")["backup"]["path"]
     remnants = user.call("records.forget", id=doomed["id"])["remnants"]
     assert backup in [each["place"] for each in remnants if each["kind"] == "backup"]
     user.run("backup", "restore", backup, "--force")

@@ -6,7 +6,7 @@ from typing import Any
 from quire_protocol.methods.records import Record
 from quired.db.database import as_json
 from quired.records import validity
-from quired.records.texts import normalised
+from quired.records.texts import normalised, substance
 from quired.stores.store import Store
 
 
@@ -15,8 +15,8 @@ def digest_of(text: str) -> str:
 
 
 def gist(record: Record) -> str:
-    """Equal for records whose bodies are the same words."""
-    return digest_of(normalised(record.body or record.title))[:16]
+    """Equal for records that say the same in the same words."""
+    return digest_of(normalised(substance(record.title, record.body)))[:16]
 
 
 def version_row(store: Store, path: str, record: Record, text: str, seen: str) -> dict[str, Any]:

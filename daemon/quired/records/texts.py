@@ -76,6 +76,11 @@ def normalised(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def substance(title: str, body: str) -> str:
+    """What a record says: its body, unless that is too short to mean anything without the title."""
+    return body if len(body.split(maxsplit=3)) > 3 else f"{title}\n{body}"
+
+
 def difference(old: str, new: str, old_name: str, new_name: str, context: int = 3) -> str:
     lines = difflib.unified_diff(
         old.splitlines(), new.splitlines(), old_name, new_name, n=context, lineterm=""

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from quired.records.texts import normalised
+from quired.records.texts import normalised, substance
 
 FINGERPRINT = "words-1"
 """Names this set of rules, so that measurements of different ones are not compared."""
@@ -51,6 +51,14 @@ class Statement:
     @cached_property
     def terms(self) -> frozenset[str]:
         return _terms(f"{self.title}\n{self.body}")
+
+    @cached_property
+    def text(self) -> str:
+        return normalised(f"{self.title}\n{self.body}")
+
+    @cached_property
+    def substance(self) -> str:
+        return normalised(substance(self.title, self.body))
 
     @cached_property
     def clauses(self) -> list[Clause]:
@@ -109,9 +117,9 @@ def likely_pairs(statements: Sequence[Statement], each: int = 5) -> set[tuple[in
 
 
 def _findings(left: Statement, right: Statement) -> Iterator[Relation]:
-    if normalised(f"{left.title}\n{left.body}") == normalised(f"{right.title}\n{right.body}"):
+    if left.text == right.text:
         yield Relation("equivalent", "high", "same_text", "Their titles and bodies are the same.")
-    if left.body and normalised(left.body) == normalised(right.body):
+    if left.substance == right.substance:
         yield Relation("equivalent", "medium", "same_body", "Their bodies are the same.")
     if overlap(left.terms, right.terms) > _UNRELATED:
         yield from _contradictions(left, right)

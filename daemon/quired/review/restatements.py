@@ -21,6 +21,7 @@ SAME_MEANING = 0.80
 """The cosine from which two texts of one kind are taken to be about the same fact."""
 _SAME_WORDS = 0.6
 _NEIGHBOURS = 5
+_CHARACTERS = 2000
 
 
 class Restated(NamedTuple):
@@ -37,7 +38,7 @@ class Restatements:
         self._models = models
 
     def same_text(self, store: Store, record: Record) -> list[Version]:
-        """The records, of any status or kind, whose body is that of `record`."""
+        """The records, of any status or kind, that say what `record` does, word for word."""
         where = f"v.gist = :gist AND {CURRENT}"
         return self._catalog.fresh(whole(store), where, {"gist": gist(record)})
 
@@ -84,7 +85,8 @@ class Restatements:
         view = whole(store)
         states = ("active", "candidate")
         shelves = [shelf(store.key, state, access) for state in states for access in view.access]
-        params = SearchParams(query=_text(record)[:2000], limit=4 * _NEIGHBOURS)
+        query = f"{record.title}\n{record.body}"[:_CHARACTERS]
+        params = SearchParams(query=query, limit=4 * _NEIGHBOURS)
         selection = Selection(shelves=shelves, description="")
         hits = self._search.within(view, params, {"records": selection}).hits
         for hit in [each for each in hits if each.kind == record.kind][:_NEIGHBOURS]:
@@ -103,7 +105,11 @@ class Restatements:
             return 1 + shared
         try:
             model = self._models.get()
-            cosine = float(_vector(model, _text(new)) @ _vector(model, _text(old)))
+            # Titles may agree where bodies do not, but are often chosen quite freely.
+            cosine = max(
+                _cosine(model, ours.text, theirs.text),
+                _cosine(model, ours.substance, theirs.substance),
+            )
         except Exception:
             return 0  # a model that is off or at fault must not stop a write; `status` reports it
         return cosine if cosine >= SAME_MEANING else 0
@@ -119,8 +125,8 @@ def is_live(version: Version) -> bool:
     return record.standing in ("active", "future", "candidate") and not record.proposes
 
 
-def _text(record: Record) -> str:
-    return f"{record.title}\n{record.body}"[:2000]
+def _cosine(model: Model, one: str, other: str) -> float:
+    return float(_vector(model, one[:_CHARACTERS]) @ _vector(model, other[:_CHARACTERS]))
 
 
 @lru_cache(256)
