@@ -19,18 +19,22 @@ from quired.db.schema import INDEX, migrations
 from quired.ids import new_id
 from quired.recall.context import CONTRACT, blocks_within
 from quired.recall.embedding import Embedding
-from quired.recall.index import LAYERS, Index
+from quired.recall.index import Index
+from quired.recall.layers import LAYERS
 from quired.recall.model import Models
 from quired.recall.search import Search
-from quired.records.catalog import statuses
+from quired.records.filters import statuses
 from quired.records.observer import Observer
 from quired.stores.views import View
+from quired.usefulness.accesses import Accesses
 from quired.wiring import handles
 
 
 @handles(recall.SEARCH)
-def search(params: SearchParams, view: View, search: Search) -> SearchResult:
+def search(params: SearchParams, view: View, search: Search, accesses: Accesses) -> SearchResult:
     found = search.run(view, params)
+    if params.count_access:
+        accesses.record(view, found.hits)
     return SearchResult(
         retrieval_mode=found.mode,
         hits=found.hits,
@@ -41,7 +45,9 @@ def search(params: SearchParams, view: View, search: Search) -> SearchResult:
 
 
 @handles(recall.CONTEXT)
-def context(params: ContextParams, view: View, search: Search, models: Models) -> Context:
+def context(
+    params: ContextParams, view: View, search: Search, models: Models, accesses: Accesses
+) -> Context:
     found = search.run(view, params)
     blocks, truncated = blocks_within(found, params.budget)
     receipt = Receipt(
@@ -64,6 +70,8 @@ def context(params: ContextParams, view: View, search: Search, models: Models) -
         retrieval_mode=found.mode,
         semantic_fallback=found.fallback,
     )
+    if params.count_access:
+        accesses.record(view, blocks, receipt.receipt_id)
     return Context(CONTRACT, blocks, receipt, found.notices)
 
 

@@ -1,117 +1,124 @@
-"""Finding the documents worth ranking, by keyword and by meaning."""
+"""From a scope of any size to its best few documents.
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+A pool is drawn by keyword and by sign bits, and ranked on what is in memory. The best of it, the
+shortlist, is ranked again with the vectors and texts in the database.
+"""
 
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+import msgspec
 import numpy as np
 
-from quire_protocol.methods.recall import LayerName
-from quired.db.database import Database, as_json
-from quired.recall.index import Index, document_id
-from quired.recall.layers import Selection
-from quired.recall.model import Model, Vector
-from quired.recall.words import match_expression
+from quire_protocol.methods.recall import Mode
+from quired.db.database import Database
+from quired.recall import ranking
+from quired.recall.judge import Candidate, Judge, distinct
+from quired.recall.keywords import Keywords, highest
+from quired.recall.literals import Literals
+from quired.recall.meaning import Meaning
+from quired.recall.mirror import Ids, Mirror
+from quired.recall.model import Vector
+from quired.recall.postings import Postings
+from quired.recall.scope import Scope, Selections
+from quired.recall.vectors import Vectors
+from quired.recall.words import compounds
 
-_DEPTH = 200
+_SCOPES_KEPT = 2
 
 
-@dataclass
-class Candidate:
-    document: int
-    shelf: str
-    title: str
-    labels: str
+class Embedded(NamedTuple):
+    model_version: str
+    vector: Vector
+
+
+class Query(NamedTuple):
     text: str
-    keyword: float | None = None
-    similarity: float | None = None
+    terms: list[str]
+    mode: Mode
+    embedded: Future[Embedded | None]
+
+
+class Effort(NamedTuple):
+    """The shortcuts. `python -m benchmarks.scale` compares their results with taking none."""
+
+    postings: int
+    pool: int
+    shortlist: int
+
+
+def effort(documents: int, limit: int) -> Effort:
+    root = int(documents**0.5)
+    return Effort(250_000, 200 + 2 * root + 4 * limit, 40 + root // 8 + 2 * limit)
+
+
+class Ranked(NamedTuple):
+    candidates: list[Candidate]
+    """The best first."""
+    scope_size: int
+    compared_vectors: bool
 
 
 class Candidates:
-    def __init__(self, db: Database, index: Index) -> None:
+    def __init__(
+        self, db: Database, mirror: Mirror, postings: Postings, vectors: Vectors, literals: Literals
+    ) -> None:
         self._db = db
-        self._index = index
-        self._loaded: tuple[int, np.ndarray, np.ndarray, np.ndarray] | None = None
+        self._mirror = mirror
+        self._postings = postings
+        self._vectors = vectors
+        self._literals = literals
+        self._lock = threading.Lock()
+        self._scanner = ThreadPoolExecutor(1, "scan")
+        self._scopes: dict[bytes, Scope] = {}
 
-    def gather(
-        self,
-        selections: Mapping[LayerName, Selection],
-        terms: list[str],
-        meaning: tuple[Model, Vector] | None,
-        limit: int,
-    ) -> list[Candidate]:
-        depth = max(_DEPTH, limit * 2)
-        keyword: dict[int, float] = {}
-        similarity: dict[int, float] = {}
-        for layer, selection in selections.items():
-            if terms:
-                keyword |= self._by_keyword(layer, selection, terms, depth)
-            if meaning:
-                similarity |= self._by_meaning(layer, selection, *meaning)
-        nearest = sorted(similarity, key=similarity.__getitem__, reverse=True)[:depth]
-        rows = self._db.rows(_DOCUMENTS, (as_json([*keyword, *nearest]),))
-        return [
-            Candidate(
-                document,
-                shelf,
-                title,
-                labels,
-                text,
-                keyword.get(document),
-                similarity.get(document),
-            )
-            for document, shelf, title, labels, text in rows
-        ]
+    def rank(self, query: Query, selections: Selections, limit: int) -> Ranked:
+        """The best `limit` candidates, and as many runners-up."""
+        with self._lock:
+            scope = self._scope(selections)
+            plan = effort(scope.size, limit)
+            # The scan and SQLite both let go of Python's lock, so they run side by side.
+            scan = self._scanner.submit(self._scan, query, scope, plan.pool)
+            try:
+                terms = query.terms, compounds(query.text)
+                postings = self._postings.read(*terms, scope.documents.size, plan.postings)
+                keywords = Keywords(scope, postings)
+                by_words = keywords.best(plan.pool)
+                named = self._literals.named(query.text)
+            finally:
+                meaning, by_meaning = scan.result()
+            mode = query.mode if meaning else "lexical"
+            judge = Judge(query.text, mode, scope, keywords, meaning, named)
+            leaders = np.concatenate([by_words[: plan.pool // 8], by_meaning[: plan.pool // 8]])
+            drawn = [by_words, by_meaning, scope.around(leaders).ravel(), *named.values()]
+            pool = np.unique(np.concatenate(drawn))
+            pool = pool[pool < scope.documents.size]
+            pool = pool[scope.visible[pool]]
 
-    def _by_keyword(
-        self, layer: LayerName, selection: Selection, terms: list[str], depth: int
-    ) -> dict[int, float]:
-        bindings = {
-            "match": match_expression(terms),
-            "layer": document_id(layer, 0),
-            "shelves": as_json(selection.shelves),
-            "only": None if selection.only is None else as_json(selection.only),
-            "without": as_json(selection.without),
-            "depth": depth,
-        }
-        return dict(self._db.rows(_MATCHES, bindings))
+            rough = judge.evidence(pool, exact=False)[0]
+            rough_scores = ranking.scores(rough, mode)
+            whole = np.flatnonzero((rough.matches.coverage > 0.999) | (not query.terms))
+            likeliest = pool[whole[highest(rough_scores[whole], 2 * plan.shortlist)]]
+            quoting = self._literals.quoting(query.text, likeliest)
+            judge.earned |= quoting
+            leading = distinct(scope, pool[highest(rough_scores, len(pool))], plan.shortlist)
+            shortlist = np.unique(np.concatenate([leading, *quoting.values()]))
+            return Ranked(judge.best(shortlist, 2 * limit), scope.size, meaning is not None)
 
-    def _by_meaning(
-        self, layer: LayerName, selection: Selection, model: Model, query: Vector
-    ) -> dict[int, float]:
-        if self._loaded is None or self._loaded[0] != self._index.generation:
-            generation, rows = self._index.generation, self._db.rows(_VECTORS, (model.version,))
-            matrix = np.frombuffer(b"".join(row[2] for row in rows), np.float32)
-            self._loaded = (
-                generation,
-                np.array([row[0] for row in rows], np.int64),
-                np.array([row[1] for row in rows], np.str_),
-                matrix.reshape(len(rows), len(query)),
-            )
-        _, documents, shelves, matrix = self._loaded
-        wanted = (documents % 4 == document_id(layer, 0)) & np.isin(shelves, selection.shelves)
-        wanted &= ~np.isin(documents // 4, selection.without)
-        if selection.only is not None:
-            wanted &= np.isin(documents // 4, selection.only)
-        scores = matrix[wanted] @ query
-        order = np.argsort(scores)
-        return dict(zip(documents[wanted][order].tolist(), scores[order].tolist(), strict=True))
+    def _scan(self, query: Query, scope: Scope, count: int) -> tuple[Meaning | None, Ids]:
+        embedded = query.embedded.result()
+        if embedded is None or self._mirror.model not in (None, embedded.model_version):
+            return None, np.zeros(0, np.int64)
+        meaning = Meaning(self._vectors, scope, embedded.vector)
+        return meaning, meaning.nearest(count)
 
-
-_MATCHES = """
-    SELECT d.id, -bm25(documents_fts, 3, 2, 1, 1) AS score
-    FROM documents_fts CROSS JOIN documents AS d ON d.id = documents_fts.rowid
-    WHERE documents_fts MATCH :match AND d.id % 4 = :layer
-      AND d.shelf IN (SELECT value FROM json_each(:shelves))
-      AND (:only IS NULL OR d.id / 4 IN (SELECT value FROM json_each(:only)))
-      AND d.id / 4 NOT IN (SELECT value FROM json_each(:without))
-    ORDER BY score DESC LIMIT :depth
-"""
-_VECTORS = """
-    SELECT d.id, d.shelf, v.vector
-    FROM chunks AS c JOIN documents AS d ON d.id = c.document JOIN vectors AS v USING (digest)
-    WHERE (SELECT value FROM progress WHERE name = 'model') = ?
-"""
-_DOCUMENTS = """
-    SELECT id, shelf, title, labels, text FROM documents
-    WHERE id IN (SELECT value FROM json_each(?))
-"""
+    def _scope(self, selections: Selections) -> Scope:
+        before = self._mirror.epoch, self._mirror.seq
+        self._mirror.refresh()
+        if before != (self._mirror.epoch, self._mirror.seq):
+            self._scopes.clear()
+        name = msgspec.json.encode(selections)
+        scope = self._scopes.pop(name, None) or Scope(self._db, self._mirror, selections)
+        self._scopes = dict([*self._scopes.items(), (name, scope)][-_SCOPES_KEPT:])
+        return scope

@@ -4,85 +4,100 @@ import hashlib
 import os
 import sys
 import threading
+import time
 from functools import partial
 
 import apsw
 
 from quire_protocol.errors import QuireError
 from quired.db.database import Database
-from quired.recall.index import Index
+from quired.db.schema import INDEX
+from quired.recall.mirror import drop_blocks, pack
 from quired.recall.model import Model, Models, Unusable
+from quired.recall.storing import link
+from quired.recall.vectors import quantised
 from quired.workers import Worker
 
-_BATCH = 8
+_BATCH = 64
+_BATCH_SECONDS = 0.5
+"""A batch ends early after this long, so that a record just written does not wait behind it."""
+
+Embedded = tuple[int, int, list[tuple[bytes, bytes]]]
 
 
 class Embedding(Worker):
     name = "embed"
 
-    def __init__(self, db: Database, index: Index, models: Models) -> None:
+    def __init__(self, db: Database, models: Models) -> None:
         super().__init__()
         self._db = db
-        self._index = index
         self._models = models
         db.on_write.append(self.bell.set)
+        models.on_wanted.append(self.bell.set)
 
     def step(self) -> float | None:
         try:
-            model = self._models.get()
-        except Unusable:
-            if not (self._models.settings.enabled and self._models.settings.download):
+            model = self._models.load()
+        except Unusable as why:
+            settings = self._models.settings
+            is_damaged = why.fallback == "embedder_initialization_failed"
+            if not (settings.enabled and settings.download and (is_damaged or self._models.wanted)):
                 return None
             model = self._models.fetch()
         _yield_the_processor()
+        return 0 if self.embed_some(model) else None
+
+    def embed_some(self, model: Model) -> bool:
+        """Embed the documents whose turn it is. Says whether there were any."""
         if not self._has_adopted(model):
-            self._db.execute(_ADOPT, (model.version,))
-        pending = self._db.rows(_PENDING, (_BATCH,))
-        for document, title, text in pending:
-            self._embed(model, document, title, text)
-        return 0 if pending else None
+            self._db.write(partial(_adopt, model.version))
+        deadline = time.monotonic() + _BATCH_SECONDS
+        done: list[Embedded] = []
+        for document, digest, title, text in self._db.rows(_PENDING, (_BATCH,)):
+            done.append((document, digest, self._vectors(model, title, text)))
+            if time.monotonic() > deadline:
+                break
+        if done:
+            self._db.write(partial(_store, done))
+        return bool(done)
 
     def is_done(self, model: Model) -> bool:
         """Whether every document has been embedded with `model`."""
         return self._has_adopted(model) and not self._db.rows(_PENDING, (1,))
 
     def _has_adopted(self, model: Model) -> bool:
-        return bool(
-            self._db.value("SELECT value FROM progress WHERE name = 'model'") == model.version
-        )
+        adopted = self._db.value("SELECT value FROM progress WHERE name = 'model'")
+        return bool(adopted == model.version)
 
-    def _embed(self, model: Model, document: int, title: str, text: str) -> None:
-        pieces = model.chunks(title, text)
-        digests = [
-            hashlib.blake2b(f"{model.version}\n{piece}".encode(), digest_size=16).digest()
-            for piece in pieces
-        ]
+    def _vectors(self, model: Model, title: str, text: str) -> list[tuple[bytes, bytes]]:
+        vectors = []
         try:
-            vectors = [
-                (digest, model.embed(piece).tobytes())
-                for digest, piece in dict(zip(digests, pieces, strict=True)).items()
-                if not self._db.value("SELECT 1 FROM vectors WHERE digest = ?", (digest,))
-            ]
-        except QuireError:
+            for piece in model.chunks(title, text):
+                named = f"{model.version}\n{piece}".encode()
+                digest = hashlib.blake2b(named, digest_size=16).digest()
+                known = self._db.value("SELECT vector FROM vectors WHERE digest = ?", (digest,))
+                vectors.append((digest, known or quantised(model.embed(piece)).tobytes()))
+        except (QuireError, apsw.Error):
             raise
         except Exception as error:
-            raise Unusable(
-                "embedding_execution_failed", f"The embedding model fails: {error}"
-            ) from error
-        self._db.write(partial(_store, (document, title, text), digests, vectors))
-        self._index.generation += 1
+            cause = f"The embedding model fails: {error}"
+            raise Unusable("embedding_execution_failed", cause) from error
+        return vectors
 
 
-def _store(
-    read: tuple[int, str, str],
-    digests: list[bytes],
-    vectors: list[tuple[bytes, bytes]],
-    connection: apsw.Connection,
-) -> None:
-    if connection.execute(_MARK_IF_UNCHANGED, read).fetchall():
-        connection.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", vectors)
-        rows = [(read[0], ordinal, digest) for ordinal, digest in enumerate(digests)]
-        connection.executemany("REPLACE INTO chunks VALUES (?, ?, ?)", rows)
+def _store(done: list[Embedded], connection: apsw.Connection) -> None:
+    for document, digest, vectors in done:
+        # Meanwhile the document may have gone, or `reindex` may have given its id to another.
+        if connection.execute(_UNCHANGED, (document, digest)).fetchall():
+            link(connection, INDEX.alias, document, vectors)
+    pack(connection, INDEX.alias)
+
+
+def _adopt(version: str, connection: apsw.Connection) -> None:
+    """Drop the chunks of any other model, so that the vectors of two are never compared."""
+    connection.execute(_ADOPT, (version,))
+    drop_blocks(connection, "chunks")
+    pack(connection, INDEX.alias)
 
 
 def _yield_the_processor() -> None:
@@ -92,12 +107,11 @@ def _yield_the_processor() -> None:
 
 _ADOPT = """
     DELETE FROM chunks;
-    UPDATE documents SET embedded = 0 WHERE embedded;
+    UPDATE documents SET first_chunk = 0, chunks = 0 WHERE chunks > 0;
     REPLACE INTO progress VALUES ('model', ?)
 """
-_PENDING = (
-    "SELECT id, title, text FROM documents WHERE NOT embedded ORDER BY id % 4, time DESC LIMIT ?"
-)
-_MARK_IF_UNCHANGED = """
-    UPDATE documents SET embedded = 1 WHERE id = ? AND title = ? AND text = ? RETURNING 1
+_PENDING = """
+    SELECT id, digest, title, text FROM documents CROSS JOIN texts USING (id)
+    WHERE chunks = 0 ORDER BY turn, minute DESC LIMIT ?
 """
+_UNCHANGED = "SELECT 1 FROM documents WHERE id = ? AND digest = ? AND chunks = 0"

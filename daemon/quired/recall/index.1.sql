@@ -1,50 +1,117 @@
+-- What ranking needs to know about each searchable item. A changed text gets a new id.
 CREATE TABLE documents (
-    id        INTEGER PRIMARY KEY,  -- see index.document_id
-    shelf     TEXT NOT NULL,
-    title     TEXT NOT NULL,
-    labels    TEXT NOT NULL,  -- the file name, aliases and tags, one to a line
-    text      TEXT NOT NULL,
-    terms     TEXT NOT NULL,  -- words that the tokenizer would miss: see words.hidden_terms
-    time      TEXT,
-    thread    TEXT,
-    role      TEXT,
-    embedded  INTEGER NOT NULL DEFAULT 0
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    key         INTEGER NOT NULL UNIQUE,  -- see layers.key_of
+    digest      INTEGER NOT NULL,         -- of its row in texts
+    shelf       INTEGER NOT NULL,         -- in names
+    thread      INTEGER NOT NULL,         -- in names, or 0
+    previous    INTEGER NOT NULL DEFAULT 0,  -- the document before it in its thread
+    length      INTEGER NOT NULL,         -- in words
+    minute      INTEGER NOT NULL,         -- since 1970, or 0
+    turn        INTEGER NOT NULL,         -- in the queue for embedding: the lowest goes first
+    first_chunk INTEGER NOT NULL DEFAULT 0,
+    chunks      INTEGER NOT NULL DEFAULT 0   -- 0 until it is embedded
 );
-CREATE INDEX documents_unembedded ON documents (id % 4, time DESC) WHERE NOT embedded;
+CREATE INDEX documents_thread ON documents (thread, key) WHERE thread > 0;
+CREATE INDEX documents_unembedded ON documents (turn, minute DESC) WHERE chunks = 0;
 
-CREATE VIRTUAL TABLE documents_fts USING fts5 (
+-- Numbers for shelves and threads.
+CREATE TABLE names (
+    id   INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE texts (
+    id     INTEGER PRIMARY KEY,  -- in documents
+    title  TEXT NOT NULL,
+    labels TEXT NOT NULL,        -- the file name, aliases and tags
+    text   TEXT NOT NULL,
+    terms  TEXT NOT NULL         -- the title again, so that it counts more, and words.hidden_terms
+);
+CREATE VIRTUAL TABLE texts_fts USING fts5 (
     title, labels, text, terms,
-    content = documents, content_rowid = id, tokenize = 'porter unicode61 remove_diacritics 2'
+    content = texts, content_rowid = id, columnsize = 0,
+    tokenize = 'porter unicode61 remove_diacritics 2'
 );
-INSERT INTO documents_fts (documents_fts, rank) VALUES ('secure-delete', 1);
+INSERT INTO texts_fts (texts_fts, rank) VALUES ('secure-delete', 1);
+CREATE VIRTUAL TABLE term_totals USING fts5vocab (texts_fts, row);
+CREATE VIRTUAL TABLE term_instances USING fts5vocab (texts_fts, instance);
 
--- The stretches of a document that have been embedded.
-CREATE TABLE chunks (
+-- The titles, aliases and file names that find a document outright.
+CREATE TABLE exact_names (
+    name     TEXT NOT NULL,
     document INTEGER NOT NULL,
-    ordinal  INTEGER NOT NULL,
-    digest   BLOB NOT NULL,
-    PRIMARY KEY (document, ordinal)
+    kind     TEXT NOT NULL,
+    PRIMARY KEY (name, document, kind)
 ) WITHOUT ROWID;
-CREATE INDEX chunks_digest ON chunks (digest);
+CREATE INDEX exact_names_document ON exact_names (document);
+
+-- The embedded stretches of the documents. Those of one document have consecutive ids.
+CREATE TABLE chunks (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    document INTEGER NOT NULL,
+    vector   INTEGER NOT NULL,
+    signs    BLOB NOT NULL  -- one bit for each dimension
+);
+CREATE INDEX chunks_vector ON chunks (vector);
 
 -- Keyed by a hash of the model's version and the text, so nothing is embedded twice.
 CREATE TABLE vectors (
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
     digest BLOB NOT NULL UNIQUE,
-    vector BLOB NOT NULL
+    vector BLOB NOT NULL  -- one signed byte for each dimension
 );
+CREATE TABLE unused_vectors (id INTEGER PRIMARY KEY);
 
--- How far each feed has been read, and which model the chunks belong to.
+-- documents and chunks again, 256 rows to an array, to be loaded quickly. See mirror.py.
+CREATE TABLE blocks (
+    seq    INTEGER PRIMARY KEY AUTOINCREMENT,
+    source TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    data   BLOB NOT NULL,
+    UNIQUE (source, number)
+);
+CREATE TABLE outdated_blocks (
+    source TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    PRIMARY KEY (source, number)
+) WITHOUT ROWID;
+
+-- How far each feed has been read; the `model` of the chunks; the `lineage` of the feeds; and the
+-- `epoch`, which changes whenever the blocks start over.
 CREATE TABLE progress (
     name  TEXT PRIMARY KEY,
     value NOT NULL
 ) WITHOUT ROWID;
+INSERT INTO progress VALUES ('epoch', random());
 
 CREATE TRIGGER document_added AFTER INSERT ON documents BEGIN
-    INSERT INTO documents_fts (rowid, title, labels, text, terms)
-    VALUES (new.id, new.title, new.labels, new.text, new.terms);
+    INSERT INTO outdated_blocks VALUES ('documents', new.id / 256) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER document_changed AFTER UPDATE ON documents BEGIN
+    INSERT INTO outdated_blocks VALUES ('documents', new.id / 256) ON CONFLICT DO NOTHING;
 END;
 CREATE TRIGGER document_removed AFTER DELETE ON documents BEGIN
-    INSERT INTO documents_fts (documents_fts, rowid, title, labels, text, terms)
-    VALUES ('delete', old.id, old.title, old.labels, old.text, old.terms);
-    DELETE FROM chunks WHERE document = old.id;
+    INSERT INTO outdated_blocks VALUES ('documents', old.id / 256) ON CONFLICT DO NOTHING;
+    DELETE FROM texts WHERE id = old.id;
+    DELETE FROM exact_names WHERE document = old.id;
+    DELETE FROM chunks WHERE id >= old.first_chunk AND id < old.first_chunk + old.chunks;
+END;
+
+CREATE TRIGGER chunk_added AFTER INSERT ON chunks BEGIN
+    INSERT INTO outdated_blocks VALUES ('chunks', new.id / 256) ON CONFLICT DO NOTHING;
+    DELETE FROM unused_vectors WHERE id = new.vector;
+END;
+CREATE TRIGGER chunk_removed AFTER DELETE ON chunks BEGIN
+    INSERT INTO outdated_blocks VALUES ('chunks', old.id / 256) ON CONFLICT DO NOTHING;
+    INSERT INTO unused_vectors
+    SELECT old.vector WHERE NOT EXISTS (SELECT 1 FROM chunks WHERE vector = old.vector)
+    ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER vector_added AFTER INSERT ON vectors BEGIN
+    INSERT INTO unused_vectors VALUES (new.id);
+END;
+CREATE TRIGGER vector_removed AFTER DELETE ON vectors BEGIN
+    DELETE FROM unused_vectors WHERE id = old.id;
 END;

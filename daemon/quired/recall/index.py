@@ -1,38 +1,26 @@
-"""The keyword index, and how it follows the layers' feeds."""
+"""The index, and how it follows the layers' feeds."""
 
-import logging
 import threading
 import time
 from collections.abc import Iterable
-from functools import partial
-from typing import get_args
 
 import apsw
 
+from quire_protocol.errors import QuireError
 from quire_protocol.methods.recall import LayerName
-from quired.db.connect import attach, remove_database
-from quired.db.database import Database, as_json
-from quired.db.schema import INDEX, migrate
+from quired.db.database import Database
+from quired.db.schema import INDEX
 from quired.home import Home
-from quired.recall.layers import Document, Layer
-from quired.recall.words import hidden_terms
+from quired.recall import storing
+from quired.recall.layers import LAYERS, Layer, key_of
+from quired.recall.mirror import drop_blocks
+from quired.recall.replacement import Replacement
 from quired.server.lifetime import Lifetime
 from quired.wiring import Services
 from quired.workers import Worker
 
-log = logging.getLogger(__name__)
-
-LAYERS: tuple[LayerName, ...] = get_args(LayerName)
 _SLICE = 100
-_FRESH = INDEX._replace(stem="index.new", alias="fresh")
-
-
-def document_id(layer: LayerName, item: int) -> int:
-    return item * 4 + LAYERS.index(layer)
-
-
-def layer_and_item(document: int) -> tuple[LayerName, int]:
-    return LAYERS[document % 4], document // 4
+_SLICE_CHARACTERS = 100_000
 
 
 class Index(Worker):
@@ -47,31 +35,37 @@ class Index(Worker):
         found = {layer.name: layer for layer in services.every(Layer)}
         self.layers = {name: found[name] for name in LAYERS if name in found}
         self._following = {name: threading.RLock() for name in self.layers}
-        self.generation = 0
-        """Grows whenever documents or chunks change."""
+        self._fits = db.run(self._fits_its_feeds)
+        if not self._fits and not home.read_only:
+            db.write(_start_over)
+            self._fits = True
         db.on_write.append(self.bell.set)
 
     def step(self) -> float | None:
-        busy = [self._advance(layer, INDEX.alias) for layer in self.layers.values()]
+        busy = [self._advance(self.layers[name], INDEX.alias) for name in self._behind()]
         return 0 if any(busy) else None
 
     def catch_up(self, names: Iterable[LayerName] = LAYERS, seconds: float = float("inf")) -> None:
         """Index what has changed in these layers, giving up after `seconds`."""
         deadline = time.monotonic() + seconds
-        for name in () if self._home.read_only else self.layers.keys() & names:
+        for name in () if self._home.read_only else set(names).intersection(self._behind()):
             while self._advance(self.layers[name], INDEX.alias) and time.monotonic() < deadline:
                 self._lifetime.checkpoint()
 
+    def require_usable(self) -> None:
+        if not self._fits:
+            raise QuireError(
+                "unavailable", "The index is out of date. Run `quire sync` outside the sandbox."
+            )
+
     def unindexed(self) -> int:
         return sum(
-            self._db.value(
-                f"SELECT count(*) FROM {layer.feed} WHERE seq > {_cursor(INDEX.alias)}", (name,)
-            )
-            for name, layer in self.layers.items()
+            self._db.value(f"SELECT count(*) FROM {_unread(layer, INDEX.alias)}")
+            for layer in self.layers.values()
         )
 
     def unembedded(self) -> int:
-        return int(self._db.value("SELECT count(*) FROM documents WHERE NOT embedded"))
+        return int(self._db.value("SELECT count(*) FROM documents WHERE chunks = 0"))
 
     def is_sound(self) -> bool:
         try:
@@ -80,107 +74,106 @@ class Index(Worker):
             return False
 
     def drop_unused_vectors(self, *, dry_run: bool = False) -> int:
-        unused = "FROM vectors WHERE digest NOT IN (SELECT digest FROM chunks)"
-        if dry_run:
-            return int(self._db.value(f"SELECT count(*) {unused}"))
-        return len(self._db.execute(f"DELETE {unused} RETURNING 1"))
+        count = int(self._db.value("SELECT count(*) FROM unused_vectors"))
+        while not dry_run and self._db.execute(_DROP_UNUSED):
+            self._lifetime.checkpoint()
+        return count
 
     def erase(self) -> None:
         """Leave no trace in the index's files of the items that their layers have deleted."""
         with self._rebuilding:
             self.catch_up()
             self.drop_unused_vectors()
+            self._db.execute(_DROP_THREAD_NAMES)
             self._db.rows("PRAGMA idx.wal_checkpoint(TRUNCATE)")
 
     def rebuild(self) -> tuple[int, int]:
         """Build a new index beside the old, then swap. Returns its documents and vectors."""
-        path = _FRESH.path(self._home.path)
         with self._rebuilding:
-            remove_database(path)
-            migrate(INDEX, path)
-            self._db.run(lambda connection: attach(connection, INDEX._replace(alias="fresh"), path))
-            try:
-                self._copy_vectors()
+            with Replacement(self._home, self._db, self._lifetime) as fresh:
                 for layer in self.layers.values():
-                    while self._advance(layer, _FRESH.alias):
+                    while self._advance(layer, fresh.schema):
                         self._lifetime.checkpoint()
-            finally:
-                self._db.rows("PRAGMA fresh.wal_checkpoint(TRUNCATE); DETACH fresh")
-            self._db.run(self._swap)
-        self.generation += 1
+                fresh.inherit_vectors()
+            fresh.swap_in(self._following.values())
         self.catch_up()
         sql = "SELECT (SELECT count(*) FROM documents), (SELECT count(*) FROM vectors)"
         documents, vectors = self._db.rows(sql)[0]
         return documents, vectors
 
-    def _copy_vectors(self) -> None:
-        sql = """
-            INSERT INTO fresh.vectors (rowid, digest, vector)
-            SELECT rowid, digest, vector FROM idx.vectors
-            WHERE rowid > (SELECT coalesce(max(rowid), 0) FROM fresh.vectors)
-            ORDER BY rowid LIMIT 2000 RETURNING 1
-        """
-        try:
-            while self._db.execute(sql):
-                self._lifetime.checkpoint()
-        except apsw.CorruptError:
-            log.warning("some vectors are damaged, and will be made again")
-
-    def _swap(self, connection: apsw.Connection) -> None:
-        path, fresh = INDEX.path(self._home.path), _FRESH.path(self._home.path)
-        connection.execute(f"DETACH {INDEX.alias}")
-        remove_database(path)
-        fresh.replace(path)
-        remove_database(fresh)
-        attach(connection, INDEX, path)
+    def _behind(self) -> list[LayerName]:
+        tests = (
+            f"SELECT '{name}' WHERE EXISTS (SELECT 1 FROM {_unread(layer, INDEX.alias)})"
+            for name, layer in self.layers.items()
+        )
+        return self._db.column(" UNION ALL ".join(tests))
 
     def _advance(self, layer: Layer, schema: str) -> bool:
         """Index one slice of the feed of `layer`. Says whether there was any."""
-        sql = f"""
-            SELECT seq, item FROM {layer.feed} WHERE seq > {_cursor(schema)}
-            ORDER BY seq LIMIT {_SLICE}
-        """
+        sql = f"SELECT seq, item FROM {_unread(layer, schema)} ORDER BY seq LIMIT {_SLICE}"
         with self._following[layer.name]:
-            changes = self._db.rows(sql, (layer.name,))
+            changes = self._db.rows(sql)
             if not changes:
                 return False
-            items = [item for _, item in changes]
-            rows = [_row(layer.name, document) for document in layer.documents(items)]
-            stale = as_json([document_id(layer.name, item) for item in items])
-            self._db.write(partial(_replace, schema, stale, rows, (layer.name, changes[-1][0])))
-            self.generation += 1
+            documents = {each.item: each for each in layer.documents([i for _, i in changes])}
+            keys, entries, characters = [], [], 0
+            for seq, item in changes:
+                keys.append(key_of(layer.name, item))
+                if item in documents:
+                    entries.append(storing.entry(layer.name, documents[item]))
+                    characters += len(documents[item].text)
+                if characters > _SLICE_CHARACTERS or seq == changes[-1][0]:
+                    self._store(schema, keys, entries, (layer.name, seq))
+                    keys, entries, characters = [], [], 0
             return True
 
+    def _store(
+        self, schema: str, keys: list[int], entries: list[storing.Entry], reached: tuple[str, int]
+    ) -> None:
+        def store(connection: apsw.Connection) -> None:
+            storing.replace(connection, schema, keys, entries)
+            connection.execute(f"REPLACE INTO {schema}.progress VALUES (?, ?)", reached)
 
-def _cursor(schema: str) -> str:
-    return f"(SELECT coalesce(max(value), 0) FROM {schema}.progress WHERE name = ?)"
+        self._db.write(store)
+
+    def _fits_its_feeds(self, connection: apsw.Connection) -> bool:
+        """False after a restore or a power cut, when an item's number may mean another item."""
+        progress = dict(self._db.rows("SELECT name, value FROM progress"))
+        lineage = connection.execute(_LINEAGE).get
+        return progress.get("lineage") == lineage and all(
+            progress.get(name, 0) <= (connection.execute(_FEED_END, (layer.feed,)).get or 0)
+            for name, layer in self.layers.items()
+        )
 
 
-def _row(layer: LayerName, document: Document) -> tuple[object, ...]:
-    labels = "\n".join([document.file_name, *document.aliases, "", *document.tags]).rstrip()
-    terms = hidden_terms(f"{document.title}\n{labels}\n{document.text}")
-    return (
-        document_id(layer, document.item),
-        *(document.shelf, document.title, labels, document.text, terms),
-        *(document.time, document.thread, document.role),
-    )
+def _unread(layer: Layer, schema: str) -> str:
+    cursor = f"SELECT coalesce(max(value), 0) FROM {schema}.progress WHERE name = '{layer.name}'"
+    return f"{layer.feed} WHERE seq > ({cursor})"
 
 
-def _replace(
-    schema: str,
-    stale: str,
-    rows: list[tuple[object, ...]],
-    progress: tuple[str, int],
-    connection: apsw.Connection,
-) -> None:
-    connection.execute(
-        f"DELETE FROM {schema}.documents WHERE id IN (SELECT value FROM json_each(?))", (stale,)
-    )
-    connection.executemany(
-        f"""
-        INSERT INTO {schema}.documents (id, shelf, title, labels, text, terms, time, thread, role)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-        """,
-        rows,
-    )
-    connection.execute(f"REPLACE INTO {schema}.progress VALUES (?, ?)", progress)
+def _start_over(connection: apsw.Connection) -> None:
+    """Empty the index but for its vectors, which are keyed by their texts and so stay valid."""
+    connection.execute(f"""
+        INSERT INTO texts_fts (texts_fts) VALUES ('delete-all');
+        DELETE FROM documents;
+        DELETE FROM names;
+        DELETE FROM progress WHERE name != 'model';
+        INSERT INTO progress SELECT 'lineage', value FROM ({_LINEAGE})
+    """)
+    drop_blocks(connection, "documents")
+    drop_blocks(connection, "chunks")
+
+
+_LINEAGE = "SELECT value FROM marks WHERE name = 'lineage'"
+_FEED_END = """
+    SELECT max(seq) FROM (
+        SELECT * FROM main.sqlite_sequence UNION ALL SELECT * FROM transcripts.sqlite_sequence
+    ) WHERE name = ?
+"""
+_DROP_UNUSED = """
+    DELETE FROM vectors WHERE id IN (SELECT id FROM unused_vectors LIMIT 1000) RETURNING 1
+"""
+_DROP_THREAD_NAMES = """
+    DELETE FROM names WHERE name GLOB 'thread:*'
+    AND NOT EXISTS (SELECT 1 FROM documents WHERE thread > 0 AND thread = names.id)
+"""

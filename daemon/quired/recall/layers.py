@@ -8,12 +8,23 @@ nothing, and building the index anew is reading the feeds from the start.
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from typing import ClassVar
+from typing import ClassVar, get_args
 
 from msgspec import Struct
 
 from quire_protocol.methods.recall import LayerName, Origin, SearchParams, Shown
 from quired.stores.views import View
+
+LAYERS: tuple[LayerName, ...] = get_args(LayerName)
+
+
+def key_of(layer: LayerName, item: int) -> int:
+    """One number for an item of any layer."""
+    return item * 4 + LAYERS.index(layer)
+
+
+def layer_and_item(key: int) -> tuple[LayerName, int]:
+    return LAYERS[key % 4], key // 4
 
 
 class Document(Struct, kw_only=True):
@@ -31,6 +42,8 @@ class Document(Struct, kw_only=True):
     thread: str | None = None
     """The conversation that it is part of. Within one, items are numbered in order."""
     role: str | None = None
+    historical: bool = False
+    """Seldom searched, so embedded after everything else."""
 
 
 class Selection(Struct, kw_only=True):

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -98,8 +99,19 @@ class Models:
         self._failure: Unusable | None = None
         self._loading = threading.Lock()
         self._fetching = threading.Lock()
+        self.wanted = False
+        """Whether a request has missed the model. Until then nothing is downloaded."""
+        self.on_wanted: list[Callable[[], None]] = []
 
     def get(self) -> Model:
+        """The model, for a request. If it is missing, a download starts in the background."""
+        try:
+            return self.load()
+        except Unusable:
+            self._want()
+            raise
+
+    def load(self) -> Model:
         """The model, loaded from disk if need be. Never uses the network."""
         if self._model:
             return self._model
@@ -108,31 +120,33 @@ class Models:
         with self._loading:
             if self._failure:
                 raise self._failure.with_traceback(None)
-            self._model = self._model or self._load()
+            self._model = self._model or self._open()
             return self._model
 
     def fetch(self) -> Model:
         """The model, downloaded if it is missing or damaged."""
+        self._want()
         with self._fetching:
             self._failure = None
             try:
-                return self.get()
-            except Unusable:
+                return self.load()
+            except Unusable as why:
                 if not self.settings.enabled:
                     raise
+                damaged = why.fallback == "embedder_initialization_failed"
             try:
-                self._download()
+                self._download(again=damaged)
             except Exception as error:
                 cause = f"Cannot download {self.settings.name} ({type(error).__name__})."
                 log.warning("%s %s", cause, error)
                 raise Unusable("model_unavailable", f"{cause} {_REPAIR}") from None
             self._failure = None
-            return self.get()
+            return self.load()
 
     def status(self) -> ModelStatus:
         status = ModelStatus(self.settings.name, "ready", None, str(self._folder), None)
         try:
-            status.version = self.get().version
+            status.version = self.load().version
         except Unusable as why:
             status.repair = why.message
             status.state = "failed" if why is self._failure else "missing"
@@ -140,7 +154,12 @@ class Models:
                 status.state = "off"
         return status
 
-    def _load(self) -> Model:
+    def _want(self) -> None:
+        self.wanted = True
+        for listener in self.on_wanted:
+            listener()
+
+    def _open(self) -> Model:
         weights = self._folder / self.settings.file
         if not (self._folder / _BUILT_IN).exists() and not all(
             (self._folder / name).exists() for name in (self.settings.file, *_COMPANIONS)
@@ -150,7 +169,8 @@ class Models:
             if (self._folder / _BUILT_IN).exists():
                 embedding, version = self._built_in(local=True), self.settings.name
             else:
-                digest = hashlib.sha256(weights.read_bytes()).hexdigest()
+                with weights.open("rb") as file:
+                    digest = hashlib.file_digest(file, "sha256").hexdigest()
                 if self._pinned and digest != _SHA256:
                     raise ValueError(f"{weights} does not have its published checksum")
                 embedding, version = self._custom(), f"{self.settings.name}@{digest[:12]}"
@@ -186,7 +206,7 @@ class Models:
             self.settings.name, str(self._folder), threads=1, local_files_only=local
         )
 
-    def _download(self) -> None:
+    def _download(self, *, again: bool) -> None:
         from fastembed import TextEmbedding
         from huggingface_hub import hf_hub_download
 
@@ -198,14 +218,13 @@ class Models:
             (self._folder / _BUILT_IN).touch()
             return
         revision = _REVISION if self.settings.name == DEFAULT_NAME else None
-        damaged = self._failure is not None
         for name in (*_COMPANIONS, self.settings.file):
             hf_hub_download(
                 self.settings.name,
                 name,
                 revision=revision,
                 local_dir=self._folder,
-                force_download=damaged,
+                force_download=again,
             )
 
 

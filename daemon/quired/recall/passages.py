@@ -1,9 +1,13 @@
 """Cutting text: into chunks for the model, and down to the part worth showing. No I/O."""
 
+import itertools
+import re
 from collections.abc import Sequence
 
 EXCERPT_CHARACTERS = 280
 _PASSAGE_WORDS = 160
+_AFTER_PARAGRAPH = re.compile(r"(?<=\n\n)")
+_AFTER_SENTENCE = re.compile(r"(?<=\n)|(?<=[.?!] )")
 
 
 def chunks(text: str, token_starts: Sequence[int], size: int) -> list[str]:
@@ -17,17 +21,23 @@ def chunks(text: str, token_starts: Sequence[int], size: int) -> list[str]:
     return [*pieces, text[token_starts[first] if first else 0 :].strip()]
 
 
-def best_passage(text: str, terms: list[str]) -> tuple[int, str]:
-    """The number and the text of the run of paragraphs that holds most of `terms`."""
-    passages, words = [""], 0
-    for paragraph in text.split("\n\n"):
-        length = len(paragraph.split())
-        if words and words + length > _PASSAGE_WORDS:
-            passages.append("")
-            words = 0
-        passages[-1] += f"{paragraph}\n\n"
-        words += length
-    best = max(range(len(passages)), key=lambda at: _coverage(passages[at], terms))
+def best_passage(text: str, terms: list[str], place: float | None = None) -> tuple[int, str]:
+    """The number and the text of the passage that holds most of `terms`.
+
+    Among equals it is the one nearest to `place`, a share of the way through `text`.
+    """
+    if len(text.split()) <= _PASSAGE_WORDS:
+        return 0, text.strip()
+    passages = _passages(text)
+    target = (place or 0) * len(text)
+    ends = list(itertools.accumulate(map(len, passages)))
+    best = max(
+        range(len(passages)),
+        key=lambda at: (
+            _coverage(passages[at], terms),
+            -abs(ends[at] - len(passages[at]) / 2 - target),
+        ),
+    )
     return best, passages[best].strip()
 
 
@@ -40,6 +50,21 @@ def excerpt(passage: str, terms: list[str]) -> str:
     starts = [0, *(text.rfind(" ", 0, max(at - 40, 0)) + 1 or max(at - 40, 0) for at in found)]
     start = max(starts, key=lambda at: _coverage(text[at : at + room], terms))
     return f"{'…' * (start > 0)}{text[start : start + room]}{'…' * (start + room < len(text))}"
+
+
+def _passages(text: str) -> list[str]:
+    """Runs of whole paragraphs; of lines or sentences, where one paragraph is far too long."""
+    passages, words = [""], 0
+    for paragraph in _AFTER_PARAGRAPH.split(text):
+        is_huge = len(paragraph.split()) > 2 * _PASSAGE_WORDS
+        for piece in _AFTER_SENTENCE.split(paragraph) if is_huge else [paragraph]:
+            length = len(piece.split())
+            if words and words + length > _PASSAGE_WORDS:
+                passages.append("")
+                words = 0
+            passages[-1] += piece
+            words += length
+    return passages
 
 
 def _coverage(text: str, terms: list[str]) -> int:

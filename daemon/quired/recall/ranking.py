@@ -1,42 +1,115 @@
-"""The ranking: one score from every signal, with the reasons for it. No I/O."""
+"""The ranking: a weighted sum of signals, with the reasons for it. No I/O.
 
-from collections.abc import Collection
-from typing import NamedTuple
+`python -m benchmarks.quality --ablation` shows what each signal is worth.
+"""
 
-from quired.recall.candidates import Candidate
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-RELEVANCE_FLOOR = 0.25
-"""Below this similarity, a document that shares no word with the query is noise."""
+import numpy as np
+
+from quire_protocol.methods.recall import Mode, ReceiptState
+from quired.recall.keywords import Matches
+from quired.recall.mirror import Mask, Scores
+
+WEIGHTS = {
+    "meaning": 0.8,  # the cosine of the query and the closest chunk
+    "keywords": 0.5,  # BM25, with a share of the neighbouring messages' words
+    "prompt": 0.3,  # the cosine of the message before: an answer seldom repeats its question
+    "session": 0.3,  # BM25 of the whole conversation
+    "substance": 0.1,  # the logarithm of the length: "Sounds good" answers nothing
+}
+BOOSTS = {
+    "exact_title": 1.0,
+    "exact_alias": 0.9,
+    "exact_filename": 0.9,
+    "exact_string": 1.0,  # a query with symbols or capitals, letter for letter
+    "phrase": 0.4,  # the whole query, in any letter case
+    "date": 0.4,  # written when the query says
+    "current_scope": 0.03,  # enough to break a tie
+}
+STALE_PENALTY = 0.15
+STALE: tuple[ReceiptState, ...] = ("stale", "missing", "invalid_source", "corrupted")
+
+_FULL_LENGTH = 100
+_NOISE = 0.1
+"""Below this cosine, a document that shares no word with the query is not a hit at all."""
 
 
-class Ranked(NamedTuple):
-    candidate: Candidate
-    score: float
-    reasons: list[str]
+@dataclass
+class Evidence:
+    """What is known about some documents: each array has one entry for each."""
+
+    matches: Matches
+    cosines: Scores
+    """NaN where there is no vector."""
+    prompt_cosines: Scores
+    lengths: Scores
+    is_message: Mask
+    boosts: Mapping[str, Mask]
 
 
-def rank(query: str, candidates: list[Candidate], nearest: Collection[str]) -> list[Ranked]:
-    best_keyword = max((each.keyword or 0 for each in candidates), default=0) or 1
-    ranked = []
-    for each in candidates:
-        if each.keyword is None and (each.similarity or 0) < RELEVANCE_FLOOR:
-            continue
-        boosts = _boosts(" ".join(query.casefold().split()), each, nearest)
-        score = 0.5 * (each.keyword or 0) / best_keyword + (each.similarity or 0)
-        reasons = ["lexical:term"] if each.keyword is not None else []
-        if each.similarity is not None:
-            reasons.append(f"vector:distance={1 - each.similarity:.2f}")
-        ranked.append(Ranked(each, score + sum(boosts.values()), [*reasons, *boosts]))
-    return sorted(ranked, key=lambda each: (-each.score, each.candidate.document))
-
-
-def _boosts(query: str, candidate: Candidate, nearest: Collection[str]) -> dict[str, float]:
-    file_name, *aliases = candidate.labels.casefold().partition("\n\n")[0].split("\n")
-    offered = {
-        "boost:exact_title": (query == candidate.title.casefold(), 1.0),
-        "boost:exact_alias": (query in aliases, 0.9),
-        "boost:exact_filename": (query in (file_name, file_name.removesuffix(".md")), 0.9),
-        "boost:phrase": (query in f"{candidate.title}\n{candidate.text}".casefold(), 0.5),
-        "boost:current_scope": (candidate.shelf in nearest, 0.03),
+def scores(evidence: Evidence, mode: Mode) -> Scores:
+    if mode == "semantic":
+        return np.nan_to_num(evidence.cosines, nan=-1)
+    meaning = _meaning(evidence)
+    # Somebody chose to keep a record or an entity, however short it is.
+    lengths = np.where(evidence.is_message, evidence.lengths.clip(1, _FULL_LENGTH), _FULL_LENGTH)
+    signals = {
+        "meaning": meaning,
+        "keywords": evidence.matches.nearby,
+        "prompt": np.where(np.isnan(evidence.prompt_cosines), meaning, evidence.prompt_cosines),
+        "session": evidence.matches.thread,
+        "substance": np.log(lengths / _FULL_LENGTH),
     }
-    return {reason: boost for reason, (earned, boost) in offered.items() if earned}
+    total = np.zeros(len(meaning))
+    for name, weight in WEIGHTS.items():
+        total += weight * signals[name]
+    for name, earned in evidence.boosts.items():
+        total += BOOSTS[name] * earned
+    return total
+
+
+def is_hit(evidence: Evidence, mode: Mode) -> Mask:
+    """`search` is generous: a word in common, or a faint likeness, is enough."""
+    alike = evidence.cosines >= _NOISE
+    if mode == "semantic":
+        return alike
+    return alike | (evidence.matches.coverage > 0) | _is_named(evidence)
+
+
+def relevance(evidence: Evidence) -> Scores:
+    """How surely each document is about the query. Unlike a score, it compares across queries."""
+    sure: Scores = _meaning(evidence) + 0.5 * evidence.matches.coverage + _is_named(evidence)
+    return sure
+
+
+def relevance_floor(documents: int, *, strict: bool) -> float:
+    """What `context` asks of a block. Among more documents, more come close by chance."""
+    return min(0.3 + 0.06 * math.log10(documents or 1), 0.55) + (0.15 if strict else 0)
+
+
+def reasons(evidence: Evidence, at: int, mode: Mode) -> list[str]:
+    found = []
+    if mode != "semantic" and evidence.matches.nearby[at] > 0:
+        found.append("lexical:term" if evidence.matches.coverage[at] else "lexical:neighbour")
+    if not math.isnan(cosine := evidence.cosines[at]):
+        found.append(f"vector:distance={1 - cosine:.2f}")
+    if mode != "semantic":
+        found += [f"boost:{name}" for name, earned in evidence.boosts.items() if earned[at]]
+    return found
+
+
+def _meaning(evidence: Evidence) -> Scores:
+    """Where there is no vector yet, a guess from the words: what is new must not rank last."""
+    guess = 0.15 + 0.4 * evidence.matches.coverage
+    return np.where(np.isnan(evidence.cosines), guess, evidence.cosines)
+
+
+def _is_named(evidence: Evidence) -> Mask:
+    named = np.zeros(len(evidence.cosines), np.bool_)
+    for name, earned in evidence.boosts.items():
+        if name.startswith("exact_"):
+            named |= earned
+    return named

@@ -1,28 +1,35 @@
 """A search, from the query to ranked and described passages."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from msgspec.structs import asdict
 
 from quire_protocol.methods.recall import (
+    ContextParams,
     Hit,
-    LayerName,
     Mode,
     Origin,
     SearchParams,
     SemanticFallback,
 )
-from quired.recall.candidates import Candidates
-from quired.recall.index import Index, layer_and_item
-from quired.recall.layers import Selection
-from quired.recall.model import Model, Models, Unusable, Vector
+from quired.db.database import Database, as_json
+from quired.recall import ranking
+from quired.recall.candidates import Candidates, Embedded, Query
+from quired.recall.index import Index
+from quired.recall.judge import Candidate
+from quired.recall.layers import key_of, layer_and_item
+from quired.recall.model import Models, Unusable
 from quired.recall.passages import best_passage, excerpt
-from quired.recall.ranking import Ranked, rank
+from quired.recall.scope import Selections
 from quired.recall.words import query_terms
 from quired.stores.views import View
 
 _CATCH_UP_SECONDS = 5
+_QUERY_CHARACTERS = 2000
+"""The rest of a longer query is ignored."""
+_REEMBEDDING = "The model has changed. Search is by keyword until the daemon embeds with it."
 
 
 @dataclass
@@ -30,94 +37,137 @@ class Found:
     """The outcome of a search. `passages` holds the fuller text behind each hit's excerpt."""
 
     mode: Mode
-    searched: list[str]
+    searched: list[str] = field(default_factory=list)
     hits: list[Hit] = field(default_factory=list)
     passages: list[str] = field(default_factory=list)
     model_version: str | None = None
     fallback: SemanticFallback | None = None
     notices: list[str] = field(default_factory=list)
 
+    def fall_back(self, why: Unusable) -> None:
+        self.mode, self.fallback, self.model_version = "lexical", why.fallback, None
+        self.notices.append(why.message)
+
 
 class Search:
-    def __init__(self, index: Index, candidates: Candidates, models: Models) -> None:
+    def __init__(self, db: Database, index: Index, candidates: Candidates, models: Models) -> None:
+        self._db = db
         self._index = index
         self._candidates = candidates
         self._models = models
+        self._embedders = ThreadPoolExecutor(2, "query")
 
     def run(self, view: View, params: SearchParams) -> Found:
-        for _ in range(2):
-            selections = {
+        """With `ContextParams`, only what is relevant enough for `context` is a hit."""
+
+        def select() -> Selections:
+            return {
                 name: selection
                 for name, layer in self._index.layers.items()
                 if name in (params.layers or [name]) and (selection := layer.select(view, params))
             }
-            found, complete = self._attempt(view, params, selections)
-            if complete:
+
+        return self._search(view, params, select)
+
+    def within(self, view: View, params: SearchParams, selections: Selections) -> Found:
+        """Search selections of the caller's own making."""
+        return self._search(view, params, lambda: selections)
+
+    def _search(self, view: View, params: SearchParams, select: Callable[[], Selections]) -> Found:
+        self._index.require_usable()
+        found, text = Found(params.mode), params.query.strip()[:_QUERY_CHARACTERS]
+        # Embedding takes as long as all the rest, and lets go of Python's lock.
+        embedded = self._embedders.submit(self._embed, text, found)
+        query = Query(text, query_terms(text), params.mode, embedded)
+        for _ in range(2):
+            selections = select()
+            found.searched = [each.description for each in selections.values()]
+            if not text or self._attempt(view, params, query, selections, found):
                 break  # otherwise a hit's file had changed, and has now been taken in
+        embedded.result()
         return found
 
-    def within(
-        self, view: View, params: SearchParams, selections: Mapping[LayerName, Selection]
-    ) -> Found:
-        """Search selections of the caller's own making."""
-        return self._attempt(view, params, selections)[0]
-
-    def _attempt(
-        self, view: View, params: SearchParams, selections: Mapping[LayerName, Selection]
-    ) -> tuple[Found, bool]:
-        found = Found(params.mode, [each.description for each in selections.values()])
-        meaning = self._meaning(params.query, found)
-        if not params.query.strip():
-            return found, True
-        # What the caller has just written must be found; transcripts may take their time.
-        self._index.catch_up(selections.keys() - {"sessions"}, _CATCH_UP_SECONDS)
-        terms = query_terms(params.query)
-        candidates = self._candidates.gather(
-            selections, [] if found.mode == "semantic" else terms, meaning, params.limit
-        )
-        nearest = {shelf for each in selections.values() for shelf in each.nearest}
-        best = rank(params.query, candidates, nearest)[: params.limit]
-        origins = self._origins(view, best)
-        for ranked in best:
-            if origin := origins.get(layer_and_item(ranked.candidate.document)):
-                number, passage = best_passage(ranked.candidate.text, terms)
-                found.hits.append(_hit(origin, ranked, number, excerpt(passage, terms)))
-                found.passages.append(passage or origin.title)
-        return found, len(found.hits) == len(best)
-
-    def _meaning(self, query: str, found: Found) -> tuple[Model, Vector] | None:
+    def _embed(self, text: str, found: Found) -> Embedded | None:
         if found.mode == "lexical":
             return None
         try:
             model = self._models.get()
-            vector = model.embed(query[:2000])
+            vector = model.embed(text)
         except Exception as error:
             failed = Unusable("embedding_execution_failed", "The model fails. See `quire status`.")
-            why = error if isinstance(error, Unusable) else failed
-            found.mode, found.fallback = "lexical", why.fallback
-            found.notices.append(why.message)
+            found.fall_back(error if isinstance(error, Unusable) else failed)
             return None
         found.model_version = model.version
-        return model, vector
+        return Embedded(model.version, vector)
 
-    def _origins(self, view: View, best: list[Ranked]) -> dict[tuple[LayerName, int], Origin]:
-        keys = [layer_and_item(each.candidate.document) for each in best]
-        return {
-            (name, item): origin
+    def _attempt(
+        self, view: View, params: SearchParams, query: Query, selections: Selections, found: Found
+    ) -> bool:
+        """Fill in the hits. Says whether every document that ranked was still as indexed."""
+        # What the caller has just written must be found; transcripts may take their time.
+        self._index.catch_up(selections.keys() - {"sessions"}, _CATCH_UP_SECONDS)
+        ranked = self._candidates.rank(query, selections, params.limit)
+        if found.mode != "lexical" and not ranked.compared_vectors:
+            found.fall_back(Unusable("vector_projection_unavailable", _REEMBEDDING))
+        candidates = ranked.candidates
+        if isinstance(params, ContextParams):
+            floor = ranking.relevance_floor(ranked.scope_size, strict=params.strict)
+            candidates = [each for each in candidates if each.relevance >= floor]
+
+        # Only an origin tells that a record is stale. It may then lose its place to a runner-up.
+        best = self._described(view, candidates[: params.limit])
+        complete = len(best) == len(candidates[: params.limit])
+        lowest = min((each.score for each, _ in best), default=0)
+        rivals = [each for each in candidates[params.limit :] if each.score > lowest]
+        best = sorted(best + self._described(view, rivals), key=lambda pair: -pair[0].score)
+        del best[params.limit :]
+
+        texts = dict(self._db.rows(_TEXTS, (as_json([each.key for each, _ in best]),)))
+        found.hits, found.passages = [], []
+        for candidate, origin in best:
+            if candidate.key in texts:
+                number, passage = best_passage(texts[candidate.key], query.terms, candidate.place)
+                found.hits.append(_hit(origin, candidate, number, excerpt(passage, query.terms)))
+                found.passages.append(passage or origin.title)
+        return complete
+
+    def _described(self, view: View, candidates: list[Candidate]) -> list[tuple[Candidate, Origin]]:
+        places = [layer_and_item(each.key) for each in candidates]
+        origins = {
+            key_of(name, item): origin
             for name, layer in self._index.layers.items()
-            if (items := [item for of, item in keys if of == name])
+            if (items := [item for of, item in places if of == name])
             for item, origin in layer.origins(view, items).items()
         }
+        described = [(each, origins[each.key]) for each in candidates if each.key in origins]
+        for candidate, origin in described:
+            if origin.receipt_state in ranking.STALE:
+                candidate.score -= ranking.STALE_PENALTY
+                candidate.reasons.append(f"penalty:{origin.receipt_state}")
+        return described
 
 
-def _hit(origin: Origin, ranked: Ranked, passage_number: int, shown: str) -> Hit:
-    similarity = ranked.candidate.similarity
+def _hit(origin: Origin, candidate: Candidate, passage_number: int, shown: str) -> Hit:
+    lexical = [each for each in _LEXICAL_REASONS if each in candidate.reasons]
     return Hit(
         **asdict(origin),
         chunk_id=f"{origin.id}:{passage_number}",
         excerpt=shown,
-        score=round(ranked.score, 4),
-        match_reasons=ranked.reasons,
-        lexical_match_reason=None if ranked.candidate.keyword is None else "term",
-        vector_distance=None if similarity is None else round(1 - similarity, 4),
+        score=round(candidate.score, 4),
+        match_reasons=candidate.reasons,
+        lexical_match_reason=lexical[0].partition(":")[2] if lexical else None,
+        vector_distance=None if candidate.cosine is None else round(1 - candidate.cosine, 4),
     )
+
+
+_LEXICAL_REASONS = (
+    "boost:exact_title",
+    "boost:exact_filename",
+    "boost:exact_alias",
+    "boost:phrase",
+    "lexical:term",
+)
+_TEXTS = """
+    SELECT key, text FROM documents CROSS JOIN texts USING (id)
+    WHERE key IN (SELECT value FROM json_each(?))
+"""

@@ -1,12 +1,18 @@
 """Words, as the keyword index sees them. No I/O."""
 
 import re
+import unicodedata
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]+")
+_WORD = re.compile(rf"[^\W_{_CJK}]+")
 _CJK_RUN = re.compile(rf"[{_CJK}]+")
-_CAMEL = re.compile(r"\b[A-Za-z0-9]*[a-z0-9][A-Z][A-Za-z0-9]*")
+_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 _CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_LANGUAGE = re.compile(r"\b([A-Za-z])(\+\+|#)(?![A-Za-z])")
+_COMPOUND = re.compile(r"[A-Za-z0-9]+(?:[-_./:]+[A-Za-z0-9]+)*")
+_MOST_TERMS = 64
+_MOST_COMPOUNDS = 8
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being but by
@@ -17,24 +23,56 @@ STOP_WORDS = frozenset(
 )
 
 
+def folded(text: str) -> str:
+    """`text` without the differences of case, spacing and encoding that a typist would ignore."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
 def hidden_terms(text: str) -> str:
-    """The words inside `getUserById` and inside unspaced Chinese, Japanese or Korean."""
-    parts = [" ".join(_CAMEL_PART.findall(word)) for word in _CAMEL.findall(text)]
+    """What the tokenizer would miss: the words in `getUserById` and in unspaced CJK, and `c++`."""
+    parts = []
+    if _HUMP.search(text):
+        humped = filter(_HUMP.search, _ASCII_WORD.findall(text))
+        parts += [" ".join(_CAMEL_PART.findall(word)) for word in humped]
+    if "++" in text or "#" in text:
+        parts += [f"{a}{'sharp' if b == '#' else 'plusplus'}" for a, b in _LANGUAGE.findall(text)]
     if not text.isascii():
-        parts += [" ".join(_pieces(run)) for run in _CJK_RUN.findall(text)]
-        parts += _WORD.findall(_CJK_RUN.sub(" ", text)) if parts else []
+        for word in filter(_CJK_RUN.search, re.findall(r"[^\W_]+", text)):
+            parts += [piece for run in _CJK_RUN.findall(word) for piece in _pieces(run)]
+            parts += _WORD.findall(word)
     return " ".join(parts)
 
 
 def query_terms(query: str) -> list[str]:
     """The distinct words of `query` that are worth looking for."""
-    words = [word.lower() for word in _WORD.findall(f"{query} {hidden_terms(query)}")]
-    return list(dict.fromkeys([word for word in words if word not in STOP_WORDS] or words))[:64]
+    query = unicodedata.normalize("NFC", query)
+    spaced = f"{_CJK_RUN.sub(' ', query)} {hidden_terms(query)}".lower()
+    # Not `\w`, which would cut Hindi or Thai words at each vowel sign.
+    words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in spaced).split()
+    return list(dict.fromkeys([w for w in words if w not in STOP_WORDS] or words))[:_MOST_TERMS]
 
 
-def match_expression(terms: list[str]) -> str:
-    """An FTS5 query for any of `terms`. They are quoted, so none is taken as syntax."""
-    return " OR ".join(f'"{term}"' for term in terms)
+def compounds(query: str) -> list[str]:
+    """Each identifier or path in `query` as a phrase: `get user by id`, however it was joined."""
+    found = (_CAMEL_PART.findall(each) if _HUMP.search(each) else _ASCII_WORD.findall(each)
+             for each in _COMPOUND.findall(query))  # fmt: skip
+    phrases = (" ".join(parts).lower() for parts in found if len(parts) > 1)
+    return list(dict.fromkeys(phrases))[:_MOST_COMPOUNDS]
+
+
+def holds(text: str, literal: str) -> bool:
+    """Whether `literal` is in `text`, and not just as part of a longer word."""
+    at = text.find(literal)
+    while at >= 0:
+        end = at + len(literal)
+        if not _is_inside_word(text, at) and not _is_inside_word(text, end):
+            return True
+        at = text.find(literal, at + 1)
+    return False
+
+
+def _is_inside_word(text: str, at: int) -> bool:
+    return 0 < at < len(text) and bool(_WORD.fullmatch(text, at - 1, at + 1))
 
 
 def _pieces(run: str) -> list[str]:

@@ -41,6 +41,8 @@ class SearchParams(RecordFilter, kw_only=True):
     all_projects: bool = False
     exclude_session: str | None = None
     """Leave out this session's messages, such as the caller's own."""
+    count_access: bool = True
+    """With false, the recall is left out of the usage figures."""
 
 
 class ContextParams(SearchParams, kw_only=True):

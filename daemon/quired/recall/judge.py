@@ -1,0 +1,105 @@
+"""Gathering the evidence on documents for one query, and ranking them by it."""
+
+import math
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+import numpy as np
+
+from quire_protocol.methods.recall import Mode
+from quired.recall import ranking
+from quired.recall.dates import periods
+from quired.recall.keywords import Keywords
+from quired.recall.meaning import Closeness, Meaning
+from quired.recall.mirror import Ids, Scores
+from quired.recall.ranking import Evidence
+from quired.recall.scope import Scope
+
+
+@dataclass
+class Candidate:
+    key: int
+    score: float
+    relevance: float
+    reasons: list[str]
+    cosine: float | None
+    place: float | None
+    """Where in its text the closest chunk is, from 0 to 1."""
+
+
+class Judge:
+    def __init__(
+        self,
+        query: str,
+        mode: Mode,
+        scope: Scope,
+        keywords: Keywords,
+        meaning: Meaning | None,
+        earned: dict[str, Ids],
+    ) -> None:
+        self._mode = mode
+        self._scope = scope
+        self._keywords = keywords
+        self._meaning = meaning
+        self._periods = [
+            [datetime.combine(day, time()).timestamp() / 60 for day in period]
+            for period in periods(query, date.today())
+        ]
+        self.earned = earned
+        """The documents that have earned each boost."""
+
+    def evidence(self, documents: Ids, *, exact: bool) -> tuple[Evidence, Scores]:
+        """Also where in each document its closest chunk is."""
+        scope, count = self._scope, len(documents)
+        around = scope.around(documents)
+        with_prompts = np.concatenate([documents, around[1]])
+        if self._meaning:
+            cosines, places = self._meaning.closeness(with_prompts, exact=exact)
+        else:
+            cosines, places = Closeness(*np.full((2, 2 * count), np.nan))
+        boosts = {name: np.isin(documents, each) for name, each in self.earned.items()}
+        if self._periods:
+            minutes = scope.documents["minute"][documents]
+            during = [(start <= minutes) & (minutes < end) for start, end in self._periods]
+            boosts["date"] = np.any(during, axis=0)
+        if scope.nearest:
+            boosts["current_scope"] = np.isin(scope.documents["shelf"][documents], scope.nearest)
+        evidence = Evidence(
+            matches=self._keywords.matches(around),
+            cosines=cosines[:count],
+            prompt_cosines=cosines[count:],
+            lengths=scope.documents["length"][documents],
+            is_message=scope.documents["thread"][documents] > 0,
+            boosts=boosts,
+        )
+        return evidence, places[:count]
+
+    def best(self, documents: Ids, count: int) -> list[Candidate]:
+        evidence, places = self.evidence(documents, exact=True)
+        scores, relevance = ranking.scores(evidence, self._mode), ranking.relevance(evidence)
+        keys = self._scope.documents["key"][documents]
+        order = np.lexsort((keys, -scores))
+        order = order[ranking.is_hit(evidence, self._mode)[order]]
+        return [
+            Candidate(
+                key=int(keys[at]),
+                score=float(scores[at]),
+                relevance=float(relevance[at]),
+                reasons=ranking.reasons(evidence, at, self._mode),
+                cosine=_number(evidence.cosines[at]),
+                place=_number(places[at]),
+            )
+            for at in np.searchsorted(documents, distinct(self._scope, documents[order], count))
+        ]
+
+
+def distinct(scope: Scope, documents: Ids, count: int) -> Ids:
+    """The first `count`, leaving out each message that repeats an earlier one on its shelf."""
+    facts = scope.documents
+    texts = facts["digest"][documents] ^ facts["shelf"][documents]
+    identities = np.where(facts["thread"][documents], texts, documents)
+    return documents[np.sort(np.unique(identities, return_index=True)[1])[:count]]
+
+
+def _number(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)

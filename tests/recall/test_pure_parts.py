@@ -1,0 +1,73 @@
+from datetime import date
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from quired.recall.dates import periods
+from quired.recall.passages import best_passage, chunks
+from quired.recall.vectors import estimated_cosines, quantised, signs
+from quired.recall.words import compounds, holds
+
+TODAY = date(2025, 6, 18)
+
+
+@pytest.mark.parametrize(
+    ("query", "inside", "outside"),
+    [
+        ("on 3rd of May, 2023", "2023-05-03", "2024-05-03"),
+        ("May 3 2023", "2023-05-03", "2023-05-20"),
+        ("in december", "2024-12-31", "2024-11-15"),
+        ("Sep 2021", "2021-09-30", "2022-09-30"),
+        ("2024-02", "2024-02-29", "2024-04-01"),
+        ("during 2023", "2023-12-31", "2022-12-01"),
+        ("yesterday", "2025-06-17", "2025-06-18"),
+        ("last week", "2025-06-10", "2025-05-30"),
+        ("3 days ago", "2025-06-15", "2025-06-10"),
+    ],
+)
+def test_a_query_names_days(query, inside, outside):
+    def is_named(day):
+        return any(start <= date.fromisoformat(day) < end for start, end in periods(query, TODAY))
+
+    assert is_named(inside) and not is_named(outside)
+
+
+@pytest.mark.parametrize("query", ["may I march on", "port 2024", "2024-13-45", "DEC-0054"])
+def test_a_query_names_no_days(query):
+    assert periods(query, TODAY) == []
+
+
+def test_an_identifier_is_one_phrase_however_it_is_joined():
+    assert compounds("is getUserById get_user_by_id, or src/a.ts?") == [
+        "get user by id",
+        "src a ts",
+    ]
+
+
+def test_a_literal_is_not_found_inside_a_word():
+    assert not holds("sandy band", "and")
+    assert holds("sandy and", "and") and holds("使用缓存来", "缓存")
+
+
+@given(st.lists(st.sampled_from(["word ", "end. ", "line\n", "gap\n\n"]), min_size=1, max_size=80))
+def test_chunks_fit_and_lose_nothing(tokens):
+    starts = np.cumsum([0, *map(len, tokens[:-1])]).tolist()
+    pieces = chunks("".join(tokens), starts, 10)
+    assert max(len(piece.split()) for piece in pieces) <= 10
+    assert " ".join(pieces).split() == "".join(tokens).split()
+
+
+def test_one_huge_paragraph_is_cut_into_passages():
+    _, passage = best_passage("Nothing here. " * 500 + "The needle.", ["needle"])
+    assert passage.endswith("The needle.") and len(passage.split()) <= 160
+
+
+def test_signs_estimate_a_cosine():
+    vectors = np.random.default_rng(1).normal(size=(200, 384)).astype(np.float32)
+    vectors[1:] += vectors[0] * np.linspace(-1, 2, 199, dtype=np.float32)[:, None]
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    rows = np.array([list(signs(quantised(each).tobytes())) for each in vectors], np.uint8)
+    errors = estimated_cosines(rows, vectors[0]) - vectors @ vectors[0]
+    assert np.abs(errors).mean() < 0.04
