@@ -30,6 +30,8 @@ class SkillDump(Struct):
     source: str = ""
     version: str = ""
     installed_at: str | None = None
+    whole_source: bool = False
+    """Whether an update also installs the skills that the source has added."""
 
 
 class EntityDump(Dated):

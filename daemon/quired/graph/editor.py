@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import apsw
+from msgspec.structs import asdict
 
 from quire_protocol.methods.graph import Relation
 from quire_protocol.times import stamp
 from quired.db.database import Database
+from quired.graph.archive import SkillDump
 from quired.graph.reader import Row
 from quired.graph.settings import GraphSettings
 from quired.home import Home
@@ -107,10 +109,13 @@ class Edit:
     def unlink(self, owner: str, relation: Relation) -> bool:
         return bool(self.sql(_UNLINK, **_ends(owner, relation)))
 
-    def set_skill(self, entity: int, body: str, source: str, version: str, at: str) -> None:
-        sql = "REPLACE INTO graph_skills VALUES (?, ?, ?, ?, ?)"
-        self._connection.execute(sql, (entity, body, source, version, at))
-        self.touch(entity, at=at)
+    def erase_relations(self, owner: str, name: str) -> int:
+        """Delete the former relations of `name`, and count them."""
+        return len(self.sql(_ERASE_RELATIONS, owner=owner, name=name))
+
+    def set_skill(self, entity: int, skill: SkillDump) -> None:
+        self.sql(_SET_SKILL, entity=entity, **asdict(skill))
+        self.touch(entity, at=skill.installed_at)
 
     def finish(self, cap: int) -> None:
         """Bring what is derived from the changed entities up to date."""
@@ -204,6 +209,11 @@ _END_TRUTHS = """
     WHERE entity = :entity AND known_to IS NULL AND (:key IS NULL OR key = :key) RETURNING 1
 """
 
+_SET_SKILL = """
+    REPLACE INTO graph_skills (entity, body, source, version, installed_at, whole_source)
+    VALUES (:entity, :body, :source, :version, coalesce(:installed_at, :now), :whole_source)
+"""
+
 _RELATION_BY_ENDS = """
     graph_relations WHERE source = :source AND target = :target AND type = :type
     AND +owner = :owner AND known_to IS NULL
@@ -214,6 +224,11 @@ _LINK = """
 """
 _UNLINK = f"""
     UPDATE graph_relations SET known_to = :now WHERE id IN (SELECT id FROM {_RELATION_BY_ENDS})
+    RETURNING 1
+"""
+_ERASE_RELATIONS = """
+    DELETE FROM graph_relations
+    WHERE (source = :name OR target = :name) AND +owner = :owner AND known_to IS NOT NULL
     RETURNING 1
 """
 # A global entity takes the projects' relations with it, unless they mean an entity of their own.

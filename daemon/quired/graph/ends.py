@@ -1,12 +1,14 @@
 """What a relation may point at besides an existing entity: a record, or a piece of code."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from quire_protocol.methods.graph import Entity, Relation
 from quire_protocol.methods.records import Record
 from quired.graph.reader import Reader
 from quired.graph.sight import Sight
-from quired.records.catalog import Catalog
+from quired.graph.walks import EITHER
+from quired.records.catalog import Catalog, Version
+from quired.records.extensions import annotates
 from quired.stores.views import View
 
 
@@ -55,3 +57,10 @@ class Ends:
             truths = {"title": record.title, "kind": record.kind, "status": record.status}
             found[name] = Entity(name, "record", truths, 0)
         return [found[name] for name in names if name in found]
+
+
+@annotates
+def relations_of_record(view: View, version: Version, reader: Reader) -> Iterator[str]:
+    for each in reader.relations(Sight.of(view), EITHER, [version.record.id]):
+        ends = ["this" if end == version.record.id else end for end in (each.source, each.target)]
+        yield f"In the graph: {ends[0]} {each.relation_type} {ends[1]}"

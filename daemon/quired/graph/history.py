@@ -65,7 +65,9 @@ def history(
     if owner is None:
         raise unknown(params.name, sight)
     rows = db.rows(_FORMER_TRUTHS, {"name": params.name, "owner": owner, "key": params.key})
-    return [FormerTruth(*row[:4], deleted=bool(row[4])) for row in rows]
+    return [
+        FormerTruth(key, value, start, end, bool(gone)) for key, value, start, end, gone in rows
+    ]
 
 
 @handles(graph.ERASE_HISTORY)
@@ -76,7 +78,7 @@ def erase_history(
 
     def erase(edit: Edit, name: str) -> int:
         entities = edit.sql(_INCARNATIONS, name=name, owner=owner)
-        erased = len(edit.sql(_ERASE_RELATIONS, name=name, owner=owner))
+        erased = edit.erase_relations(owner, name)
         if not entities and not erased:
             raise unknown(name, Sight(owner))
         for entity, known_to in entities:
@@ -111,11 +113,6 @@ _FORMER_TRUTHS = """
     ORDER BY t.known_to DESC, t.id DESC
 """
 _INCARNATIONS = "SELECT id, known_to FROM graph_entities WHERE name = :name AND +owner = :owner"
-_ERASE_RELATIONS = """
-    DELETE FROM graph_relations
-    WHERE (source = :name OR target = :name) AND +owner = :owner AND known_to IS NOT NULL
-    RETURNING 1
-"""
 _ERASE_PARTS = """
     DELETE FROM graph_observations WHERE entity = :entity AND (:whole OR known_to IS NOT NULL)
     RETURNING 1;

@@ -58,7 +58,8 @@ CREATE TABLE graph_skills (
     body         TEXT NOT NULL,
     source       TEXT NOT NULL,
     version      TEXT NOT NULL,
-    installed_at TEXT NOT NULL
+    installed_at TEXT NOT NULL,
+    whole_source INTEGER NOT NULL  -- installed with --all, so an update brings new skills too
 );
 
 -- Both have a row for each current entity, so that AND and NOT reach across its observations.

@@ -40,8 +40,8 @@ class Transfer:
             dumps[entity].observations.append(ObservationDump(content, **_times(times)))
         for entity, key, value, deleted, *times in truths:
             dumps[entity].truths.append(TruthDump(key, value, bool(deleted), **_times(times)))
-        for entity, *skill in skills:
-            dumps[entity].skill = SkillDump(*skill)
+        for entity, body, source, version, at, whole in skills:
+            dumps[entity].skill = SkillDump(body, source, version, at, bool(whole))
         return GraphDump(
             list(dumps.values()),
             [
@@ -157,8 +157,7 @@ class _Merge:
     def _skill(self, entity: int, skill: SkillDump | None) -> None:
         sql = "SELECT body FROM graph_skills WHERE entity = :entity"
         if skill and self._edit.sql(sql, entity=entity) != [(skill.body,)]:
-            at = skill.installed_at or self._edit.now
-            self._edit.set_skill(entity, skill.body, skill.source, skill.version, at)
+            self._edit.set_skill(entity, skill)
 
     def _relation(self, dump: RelationDump) -> None:
         row = {
@@ -196,7 +195,10 @@ _DUMP = (
     SELECT entity, key, value, deleted, p.known_from, p.known_to
     FROM graph_truths AS p JOIN {_OF_OWNER} ORDER BY p.id
     """,
-    f"SELECT entity, body, source, version, installed_at FROM graph_skills AS p JOIN {_OF_OWNER}",
+    f"""
+    SELECT entity, body, source, version, installed_at, whole_source
+    FROM graph_skills AS p JOIN {_OF_OWNER}
+    """,
     """
     SELECT source, target, type, coalesce(properties, '{}'), known_from, known_to
     FROM graph_relations WHERE owner = ? ORDER BY id

@@ -41,7 +41,7 @@ class Entity(Camel):
     """`global` on a global entity that is seen from a project."""
 
 
-class Relation(Camel, frozen=True):
+class Relation(Struct, rename="camel", frozen=True):
     source: Name = field(name="from")
     target: Name = field(name="to")
     relation_type: Name = field()
