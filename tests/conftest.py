@@ -1,6 +1,10 @@
+import itertools
+
 import pytest
 
 from tests.harness import MODEL_DIR, User
+
+_numbers = itertools.count()
 
 
 @pytest.fixture
@@ -27,3 +31,17 @@ def hybrid_user(user, model_dir):
     """A scratch user whose daemon has the real model."""
     user.env["QUIRE_MODEL_ENABLED"] = "true"
     return user
+
+
+@pytest.fixture(scope="module")
+def _module_user(tmp_path_factory):
+    user = User(tmp_path_factory.mktemp("user"))
+    yield user
+    user.stop()
+
+
+@pytest.fixture
+def dev(_module_user):
+    """A user in a new repository, whose daemon the module's other tests share."""
+    _module_user.repository(f"shop-{next(_numbers)}")
+    return _module_user
