@@ -1,0 +1,1 @@
+"""Exporting a store, and importing whatever has been read into a bundle."""

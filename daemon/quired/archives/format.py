@@ -1,0 +1,129 @@
+"""The JSON of an archive. It is a superset of Stormbuffer's, so this reads both. No I/O."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+from msgspec import Struct, field
+
+from quire_protocol.errors import QuireError
+from quired.archives.bundle import Bundle, Entry
+from quired.files import is_plain_relative
+from quired.graph.archive import Dated, GraphDump
+from quired.records import folder, markdown
+from quired.records.history import PastVersion
+from quired.records.texts import checked
+
+FORMAT_VERSION = 1
+
+_STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
+_LONGEST_NAME = 255
+
+
+class _Archive(Struct, kw_only=True):
+    format: Literal["quire", "stormbuffer"] = "stormbuffer"
+    format_version: int
+    source_scope: str
+    root_commit: str | None = None
+    """That of the project, by which a clone in another home is known to be the same one."""
+    records: list[Entry]
+    notes: list[Entry] = []
+    graph: GraphDump = field(default_factory=GraphDump)
+
+
+def encode(bundle: Bundle) -> bytes:
+    archive = _Archive(
+        format="quire",
+        format_version=FORMAT_VERSION,
+        source_scope=bundle.source_scope or "",
+        root_commit=bundle.root_commit,
+        records=bundle.records,
+        notes=bundle.notes,
+        graph=bundle.graph,
+    )
+    return msgspec.json.format(msgspec.json.encode(archive)) + b"\n"
+
+
+def decode(document: object) -> Bundle:
+    """Read an archive. One fault anywhere in it fails the whole."""
+    version = document.get("format_version") if isinstance(document, dict) else None
+    if isinstance(version, int) and version != FORMAT_VERSION:
+        raise QuireError(
+            "unsupported_version",
+            f"The archive has format {version}, and this Quire reads {FORMAT_VERSION}."
+            " Upgrade Quire.",
+        )
+    try:
+        archive = msgspec.convert(document, _Archive)
+    except msgspec.ValidationError as error:
+        raise QuireError("invalid_request", f"This is not a sound archive: {error}.") from None
+    for entry in (*archive.records, *archive.notes):
+        if not is_plain_relative(entry.path) or re.search(r"\\\.\.|\.\.\\|^\w:", entry.path):
+            raise QuireError("path_denied", f"The archive names an unsafe path: {entry.path!r}.")
+    if fault := next(_faults(archive), None):
+        raise QuireError("invalid_record", f"The archive is not sound: {fault}.")
+    return Bundle(
+        archive.format,
+        archive.source_scope,
+        archive.root_commit,
+        archive.records,
+        archive.notes,
+        archive.graph,
+    )
+
+
+def last_text(entry: Entry) -> str:
+    return entry.versions[-1].markdown if entry.markdown is None else entry.markdown
+
+
+def _faults(archive: _Archive) -> Iterator[str]:
+    for entry in (*archive.records, *archive.notes):
+        yield from (f"{entry.path}: {fault}" for fault in _faults_of_past(entry))
+    seen: set[str] = set()
+    for entries, identify in ((archive.records, _record_id), (archive.notes, _note_name)):
+        for entry in entries:
+            try:
+                identity = identify(entry)
+            except (QuireError, markdown.Malformed, ValueError) as error:
+                yield f"{entry.path}: {str(error).rstrip('.')}"
+                continue
+            if identity in seen:
+                yield f"{identity} is in it twice"
+            seen.add(identity)
+    for entity in archive.graph.entities:
+        installed = Dated(known_from=entity.skill.installed_at if entity.skill else None)
+        parts = (entity, *entity.observations, *entity.truths)
+        if not all(map(_is_dated, (*parts, installed, Dated(known_from=entity.updated_at)))):
+            yield f"the entity {entity.name!r} has a malformed time"
+    if not all(map(_is_dated, archive.graph.relations)):
+        yield "a relation has a malformed time"
+
+
+def _faults_of_past(entry: Entry) -> Iterator[str]:
+    current = [each.markdown for each in entry.versions if each.known_to is None]
+    if entry.markdown is None and not entry.versions:
+        yield "it has no text"
+    if not all(map(_is_dated, entry.versions)):
+        yield "a version has a malformed time"
+    if len(current) > (entry.markdown is not None):
+        yield "too many of its versions are current"
+
+
+def _is_dated(thing: Dated | PastVersion) -> bool:
+    return all(
+        each is None or _STAMP.fullmatch(each) for each in (thing.known_from, thing.known_to)
+    )
+
+
+def _record_id(entry: Entry) -> str:
+    return checked(last_text(entry)).id
+
+
+def _note_name(entry: Entry) -> str:
+    parts = entry.path.split("/")
+    readable = all(part[0] != "." and len(part.encode()) <= _LONGEST_NAME for part in parts)
+    if not (readable and folder.is_markdown(parts[-1])):
+        raise ValueError("that is not the name of a Markdown note")
+    markdown.parse_note(last_text(entry), entry.path)
+    return entry.path

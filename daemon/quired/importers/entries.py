@@ -1,0 +1,71 @@
+"""Writing what another tool knew as a record of ours. No I/O."""
+
+import textwrap
+import uuid
+from typing import Any
+
+import msgspec
+
+from quire_protocol import limits
+from quired.archives.bundle import Entry, map_texts, well_formed
+from quired.records import markdown
+from quired.records.history import PastVersion
+from quired.records.texts import checked, revised
+
+_LONGEST_TITLE = 120
+
+
+def derived_id(tool: str, name: str) -> str:
+    """The same at every reading, which is how a repeated import recognises its records."""
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, f"quire:{tool}:{name!a}"))
+
+
+def entry(tool: str, name: str, **fields: Any) -> Entry:
+    """The record with these fields, known since its `updated_at`. Empty fields are left out."""
+    fields.setdefault("updated_at", fields.get("created_at"))
+    fields["title"] = " ".join(fields["title"].split()) or name
+    given = {key: value for key, value in fields.items() if value not in (None, "", [])}
+    plain = map_texts(well_formed, msgspec.to_builtins({"status": "active"} | given))
+    return dated(name, revised(markdown.blank(derived_id(tool, name)), plain))
+
+
+def dated(name: str, text: str) -> Entry:
+    record = checked(text)
+    since = record.updated_at or record.created_at
+    return Entry(name, text, [PastVersion(text, since)] if since else [])
+
+
+def plain_note(name: str, text: str) -> Entry:
+    if len(text.encode()) > limits.RECORD_BYTES:
+        raise ValueError(f"it has over {limits.RECORD_BYTES:,} bytes; split it")
+    markdown.parse_note(text, name)
+    return Entry(f"{name.rpartition('.')[0]}.md" if name.endswith("markdown") else name, text)
+
+
+def change(entry: Entry, at: str, **changes: Any) -> None:
+    """Give `entry` a further version, as of `at`."""
+    assert entry.markdown
+    entry.markdown = revised(entry.markdown, map_texts(well_formed, changes) | {"updated_at": at})
+    for last in entry.versions[-1:]:
+        last.known_to = at = max(at, last.known_from)
+    entry.versions.append(PastVersion(entry.markdown, at))
+
+
+def headline(text: str) -> str:
+    """A title for a text that has none."""
+    first = text.strip().partition("\n")[0].partition(". ")[0]
+    short = textwrap.shorten(first[: 4 * _LONGEST_TITLE], _LONGEST_TITLE, placeholder="…")
+    return first[:_LONGEST_TITLE] if short == "…" else short
+
+
+def paragraphs(*texts: str | None) -> str:
+    return "\n\n".join(text.strip("\n") for text in texts if text and text.strip())
+
+
+def as_text(value: object) -> str:
+    """A value of any JSON type, as a truth holds it."""
+    return (
+        value
+        if isinstance(value, str)
+        else msgspec.json.encode(map_texts(well_formed, value)).decode()
+    )
