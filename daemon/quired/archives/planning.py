@@ -46,7 +46,8 @@ class Step:
         return self.action not in ("skip", "blocked")
 
     def placement(self, scope: str) -> Placement:
-        ids, destination = (self.record.id, self.target_id), self.path and str(self.path)
+        ids = (self.record.id, self.target_id)
+        destination = str(self.path) if self.path else None
         outcome = (self.action, self.collision, self.equivalent)
         return Placement(*ids, self.record.title, scope, destination, *outcome)
 

@@ -13,6 +13,7 @@ from quire_protocol.methods.backups import (
     Restoration,
     RestoreParams,
 )
+from quire_protocol.methods.records import Remnant
 from quire_protocol.methods.store import Finding
 from quired.backups.container import store_files
 from quired.backups.recovery import Losses
@@ -25,6 +26,8 @@ from quired.db.journal import Journal
 from quired.files import absolute_path, refuse_existing
 from quired.home import Home
 from quired.jobs.job import Job
+from quired.records.extensions import traces
+from quired.records.forgetting import Erased
 from quired.server.lifetime import Lifetime
 from quired.stores.views import View
 from quired.wiring import diagnoses, handles
@@ -83,6 +86,14 @@ class DailyBackup(Job):
             self._taker.take(self._shelf.new_path("sessions"), "sessions", sessions=True)
             self._shelf.prune("sessions", 1)
         return f"Wrote {backup.path}."
+
+
+@traces
+def backups_holding(erased: Erased, shelf: Shelf) -> Iterator[Remnant]:
+    remedy = "Delete that file to be rid of the text. Restoring it does not bring the record back."
+    for backup in shelf.contents()[0]:
+        if backup.created_at >= erased.versions[0].known_from:
+            yield Remnant("backup", backup.path, remedy)
 
 
 @diagnoses

@@ -8,7 +8,7 @@ import apsw
 
 from quire_protocol.errors import QuireError
 from quire_protocol.methods.backups import BackupPart
-from quired.backups.restoring import Restorer
+from quired.backups.restoring import JUST_RESTORED, Restorer
 from quired.backups.shelf import Shelf
 from quired.backups.taking import BeforeServing
 from quired.db.connect import prepare
@@ -17,6 +17,8 @@ from quired.db.database import Database
 from quired.db.journal import Journal
 from quired.db.schema import MEMORY, SESSIONS, migrations
 from quired.home import Home
+from quired.records.forgetting import Eraser
+from quired.sessions.forgetting import Forgetting
 from quired.wiring import Services
 
 log = logging.getLogger(__name__)
@@ -33,8 +35,8 @@ def recover(services: Services) -> None:
         except DAMAGE:
             suspect(home)
             _mend_files(home, services.get(Shelf), services.get(Restorer))
-        services.get(Database)
         services.get(Journal).finish()
+        _honour_tombstones(services)
     except apsw.Error as error:
         if isinstance(error, DAMAGE):
             suspect(home)
@@ -63,6 +65,18 @@ def _mend_files(home: Home, shelf: Shelf, restorer: Restorer) -> None:
         log.info("the databases are about to be migrated; %s has them as they were", path)
     prepare(home)
     restorer.carry_out()
+
+
+def _honour_tombstones(services: Services) -> None:
+    db = services.get(Database)
+    if db.value("SELECT 1 FROM marks WHERE name = ?", (JUST_RESTORED,)):
+        try:
+            services.get(Eraser).reapply()
+            services.get(Forgetting).reapply()
+        except (OSError, QuireError):
+            log.exception("cannot erase what the restore brought back; the next start tries again")
+        else:
+            db.execute("DELETE FROM marks WHERE name = ?", (JUST_RESTORED,))
 
 
 class Losses:

@@ -32,7 +32,7 @@ from quired.backups.container import (
     unusable,
 )
 from quired.backups.shelf import Shelf
-from quired.backups.taking import BeforeServing, is_shared
+from quired.backups.taking import BeforeServing, checkouts_in, is_shared
 from quired.db.connect import open_read_only, renew_lineage, replace_database
 from quired.db.damage import fault_in, move_database, set_aside, suspect
 from quired.db.journal import Changes, intend
@@ -40,6 +40,9 @@ from quired.db.schema import MEMORY, SESSIONS, migrate, refuse_newer
 from quired.files import check_writable, sync_to_disk, write_atomically
 from quired.home import Home
 from quired.stores.store import IN_TREE
+
+JUST_RESTORED = "just-restored"
+"""A mark in memory.db, until what had been destroyed has been destroyed again."""
 
 _PLAN = "plan.json"
 _SOURCE = "backup.zip"
@@ -122,9 +125,7 @@ class Restorer:
 
     def _prepare(self, plan: Restoration) -> None:
         present = MEMORY.path(self._home.path)
-        with open_read_only(present) as connection:
-            sql = "SELECT id, root FROM checkouts WHERE NOT retired"
-            known = dict(connection.execute(sql).fetchall())
+        known = checkouts_in(present)
         with reading(self._pending / _SOURCE) as container:
             changes = self._changes(container, known, plan) if "stores" in plan.parts else {}
         for path in changes:
@@ -142,6 +143,7 @@ class Restorer:
                 intend(restored, changes)
                 _keep_tombstones(present, restored)
                 renew_lineage(restored)
+                restored.execute("REPLACE INTO marks VALUES (?, '')", (JUST_RESTORED,))
             # Closing would do this too, but would keep quiet about a full disk.
             restored.pragma("wal_checkpoint", "truncate")
 

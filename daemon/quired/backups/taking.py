@@ -128,13 +128,17 @@ def is_shared(root: Path) -> bool:
     return manifest is not None and manifest.visibility == "shared"
 
 
-def _private_checkouts(memory: Path) -> dict[str, str]:
+def checkouts_in(memory: Path, condition: str = "true") -> dict[str, str]:
+    """The folder of each checkout that a memory.db knows."""
     with open_read_only(memory) as connection:
-        sql = "SELECT id, root FROM checkouts WHERE in_tree AND NOT retired"
-        rows = connection.execute(sql).fetchall()
+        sql = f"SELECT id, root FROM checkouts WHERE NOT retired AND {condition}"
+        return {str(key): str(root) for key, root in connection.execute(sql)}
+
+
+def _private_checkouts(memory: Path) -> dict[str, str]:
     return {
         key: root
-        for key, root in rows
+        for key, root in checkouts_in(memory, "in_tree").items()
         if Path(root, IN_TREE).is_dir()
         and not Path(root, IN_TREE).is_symlink()
         and not is_shared(Path(root))

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import tzinfo
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -81,7 +82,7 @@ def _sections(text: str) -> Iterator[tuple[str, str]]:
     lines = text.split("\n")
     tokens = MarkdownIt().disable("inline").parse(text)
     title, start = "Memory", 0
-    for token, following in zip(tokens, tokens[1:], strict=False):
+    for token, following in pairwise(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
             if body := paragraphs("\n".join(lines[start : token.map[0]])):
                 yield title, body

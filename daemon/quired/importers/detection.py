@@ -43,7 +43,8 @@ def find_stores(
     for (name, path), project in found:
         with suppress(OSError, ValueError):
             if path.is_file() or any(path.iterdir()):
-                stores.setdefault(path, ForeignStore(name, str(path), project and str(project)))
+                owner = str(project) if project else None
+                stores.setdefault(path, ForeignStore(name, str(path), owner))
     return sorted(stores.values(), key=lambda each: (each.format, each.path))
 
 
