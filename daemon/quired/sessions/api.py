@@ -15,7 +15,6 @@ from quire_protocol.methods.store import Finding
 from quire_protocol.times import parse_time, stamp
 from quired.db.database import Database, as_json
 from quired.sessions.appending import Appending
-from quired.sessions.folders import Folders
 from quired.sessions.forgetting import EVERYTHING, Forgetting
 from quired.sessions.queries.scope import Scopes
 from quired.stores.views import View
@@ -35,7 +34,6 @@ def forget(
     view: View,
     db: Database,
     scopes: Scopes,
-    folders: Folders,
     forgetting: Forgetting,
 ) -> SessionsForgotten:
     if bool(params.session) == bool(params.project or params.before):
@@ -46,13 +44,10 @@ def forget(
     cutoff = min(parse_time(params.before), stamp()) if params.before else EVERYTHING
     period = None
     if params.session:
-        sessions = [scopes.session(view, params.session).id]
+        sessions = [where := scopes.session(view, params.session).id]
     else:
-        scope = scopes.scope(view, params.project, all_projects=not params.project)
-        top = folders.find(params.project) if params.project else ""
-        if view.name == "local" and view.place:
-            top = str(view.place.root)
-        period = (top, min(cutoff, stamp()))
+        scope = scopes.scope(view, params.project, params.all_projects)
+        period, where = (scope.top, min(cutoff, stamp())), scope.description
         sessions = db.column(_IN_FOLDERS, (as_json(scopes.folders(scope)),))
 
     bindings = {"ids": as_json(sessions), "cutoff": cutoff}
@@ -61,7 +56,7 @@ def forget(
     messages = db.value(_MESSAGES, bindings | {"heirs": as_json(heirs)})
     if not params.dry_run:
         forgetting.forget(whole if cutoff == EVERYTHING else [], period)
-    return SessionsForgotten(len(whole), messages, params.dry_run, heirs)
+    return SessionsForgotten(len(whole), messages, where, params.dry_run, heirs)
 
 
 @diagnoses

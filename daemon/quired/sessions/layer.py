@@ -11,7 +11,7 @@ from quired.db.database import Database, as_json
 from quired.recall.layers import Document, Layer, Selection
 from quired.sessions.folders import Folders
 from quired.sessions.queries.messages import Messages
-from quired.sessions.queries.scope import THREAD, Scopes
+from quired.sessions.queries.scope import NAMED, THREAD, Scopes
 from quired.stores.views import View
 
 
@@ -54,7 +54,7 @@ class SessionLayer(Layer):
                 WHERE m.is_prose AND {conditions.messages}
             """
             only = msgspec.json.decode(self._db.value(sql, conditions.bindings))
-        for session in self._db.column(_NAMED, {"id": without}) if without else ():
+        for session in self._db.column(NAMED, {"id": without}) if without else ():
             own += self._db.column(THREAD, {"session": session})
         return Selection(
             shelves=self._scopes.folders(conditions.scope),
@@ -105,9 +105,4 @@ class SessionLayer(Layer):
         return self._db.rows(sql, (as_json(items),))
 
 
-# A hook knows the id of its session as the agent does, without our prefix.
-_NAMED = """
-    SELECT id FROM sessions
-    WHERE id = :id OR id IN (SELECT DISTINCT source || ':' || :id FROM sessions)
-"""
 _RESULTS = "SELECT content FROM tool_results WHERE message_uuid = ?"

@@ -101,7 +101,7 @@ SELECT agent_id, :session, parent_tool_use_id,
        coalesce(agent_type, input_json ->> 'subagent_type'),
        coalesce(description, input_json ->> 'description')
 FROM incoming LEFT JOIN tool_calls ON id = parent_tool_use_id AND json_valid(input_json)
-WHERE EXISTS (SELECT 1 FROM sessions WHERE id = :session)
+WHERE :agent IS NOT NULL OR EXISTS (SELECT 1 FROM sessions WHERE id = :session)
 ON CONFLICT (agent_id) DO UPDATE SET
     session_id = iif(agent_id IS :agent, :session, session_id),
     parent_tool_use_id = coalesce(parent_tool_use_id, excluded.parent_tool_use_id),
@@ -112,7 +112,7 @@ ON CONFLICT (agent_id) DO UPDATE SET
 INSERT INTO workflows
 SELECT run_id, :session, task_id, script, result_json, timestamp, agent_count, duration_ms,
        total_tokens, status, workflow_name
-FROM incoming WHERE EXISTS (SELECT 1 FROM sessions WHERE id = :session)
+FROM incoming WHERE :agent IS NOT NULL OR EXISTS (SELECT 1 FROM sessions WHERE id = :session)
 ON CONFLICT (run_id) DO UPDATE SET
     task_id = coalesce(excluded.task_id, task_id),
     script = coalesce(excluded.script, script),
@@ -128,7 +128,7 @@ ON CONFLICT (run_id) DO UPDATE SET
 INSERT INTO workflow_agents
 SELECT agent_id, run_id, :session, agent_type, description, phase, label, model, state,
        duration_ms, tokens, tool_calls
-FROM incoming WHERE EXISTS (SELECT 1 FROM sessions WHERE id = :session)
+FROM incoming WHERE :agent IS NOT NULL OR EXISTS (SELECT 1 FROM sessions WHERE id = :session)
 ON CONFLICT (agent_id) DO UPDATE SET
     agent_type = coalesce(excluded.agent_type, agent_type),
     description = coalesce(excluded.description, description),

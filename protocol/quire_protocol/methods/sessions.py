@@ -104,6 +104,8 @@ class SessionShowParams(Params, kw_only=True):
     include_inactive: bool = False
     offset: Count = 0
     limit: RowLimit = 500
+    around: str | None = None
+    """A message's uuid. It chooses the `agent` and the `offset` of the page that has it."""
 
 
 class SessionThread(Struct):
@@ -111,6 +113,8 @@ class SessionThread(Struct):
     messages: list[SessionMessage]
     total: int
     """The messages in the whole thread, of which `offset` and `limit` chose a part."""
+    offset: int
+    agent: str | None
     resume: str | None
     """The shell command that resumes the session in its own agent."""
 
@@ -387,17 +391,17 @@ class SessionAppended(Struct):
     uuids: list[str]
 
 
-class SessionForgetParams(Params, kw_only=True):
+class SessionForgetParams(SessionScope, kw_only=True):
     session: str | None = None
-    project: str | None = None
     before: str | None = None
-    """Forget what was said before this time: in `project`, or else everywhere."""
+    """Forget what was said before this time, in the sessions that a read would cover."""
     dry_run: bool = False
 
 
 class SessionsForgotten(Struct):
     sessions: int
     messages: int
+    scope: str
     dry_run: bool
     shared_with: list[str]
     """Forks that hold a copy of some of this history, and keep it until they are forgotten too."""

@@ -175,6 +175,7 @@ class Conversation(Reader):
     def _answer(self, record: Record, uuid: str, content: object) -> Rows:
         message = record["message"]
         calls = [block for block in tables(content) if block.get("type") == "tool_use"]
+        thoughts = [block for block in tables(content) if "thinking" in block.get("type", "")]
         self.model = string(message.get("model"))
         usage = message.get("usage")
         tokens: Tokens = (total(usage, *_INPUT), total(usage, "output_tokens"))
@@ -189,7 +190,7 @@ class Conversation(Reader):
         yield from self.reply(
             uuid,
             text_of(content),
-            "" if isinstance(content, str) else text_of(content, "thinking"),
+            text_of(thoughts, "thinking") if thoughts else None,
             bool(calls),
             tokens,
             is_meta=bool(record.get("isApiErrorMessage")) or self.model == "<synthetic>",

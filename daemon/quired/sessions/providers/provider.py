@@ -45,7 +45,7 @@ class Provider(ABC):
             reader = next((self.layout[at] for at in self.layout if re.fullmatch(at, name)), None)
             try:
                 # In this order, a file that grows meanwhile is read again, and never missed.
-                mark = reader and signature(path)
+                mark = signature(path) if reader else None
                 if reader and mark and stat.S_ISREG((found := os.stat(path)).st_mode):
                     yield Transcript(path, self.source, reader, mark, found.st_mtime, found.st_size)
             except OSError:

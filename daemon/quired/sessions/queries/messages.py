@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from quire_protocol.errors import QuireError
 from quire_protocol.methods.sessions import SessionInfo, SessionMessage, SessionToolCall
 from quired.db.database import Database, as_json
-from quired.sessions.queries.scope import SESSION_COLUMNS, THREAD, Scopes, shown
+from quired.sessions.queries.scope import NAMED, SESSION_COLUMNS, THREAD, Scopes, shown
 from quired.stores.views import View
 
 CALL_COLUMNS = """
@@ -73,11 +73,23 @@ class Messages:
         return [messages[seq] for seq in seqs if seq in messages]
 
     def between(
-        self, session: str, start: str | None = None, end: str | None = None, limit: int = 50
+        self,
+        view: View,
+        session: str | None,
+        start: str | None = None,
+        end: str | None = None,
+        limit: int = 50,
     ) -> list[SessionMessage]:
-        """The prose of a session from one uuid to another, both included, as a record cites it."""
-        bindings = {"session": session, "start": start, "end": end, "limit": limit}
-        return self.load(self._db.column(_BETWEEN, bindings))
+        """The prose from one uuid to another, both included, as a record's source cites it."""
+        anchor = self.lookup(view, start or end or "")
+        if (start or end) and not anchor:
+            return []
+        session = anchor.session.id if anchor and not session else session
+        for id, folder in self._db.rows(NAMED, {"id": session}):
+            if self._scopes.reaches(view, folder):
+                bindings = {"session": id, "start": start, "end": end, "limit": limit}
+                return self.load(self._db.column(_BETWEEN, bindings))
+        return []
 
     def around(
         self, seq: int, count: int, *, meta: bool = False, inactive: bool = False

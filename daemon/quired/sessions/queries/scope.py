@@ -18,6 +18,11 @@ THREAD = """
     WHERE c.session_id = :session
 """
 """The messages of a session, with those that it shares with the one that it was forked from."""
+NAMED = """
+    SELECT id, project_path FROM sessions
+    WHERE id = :id OR id IN (SELECT DISTINCT source || ':' || :id FROM sessions)
+"""
+"""The session with an id that may lack our prefix, as when it comes from the agent itself."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,8 @@ class Scope:
     folders: list[str] | None
     """None stands for all."""
     description: str
+    top: str = ""
+    """The path of the one project, if it is one."""
 
 
 @dataclass(frozen=True)
@@ -53,11 +60,12 @@ class Scopes:
         if project:
             top = self._folders.find(project)
             if view.name != "local":
-                return Scope(self._folders.of(top), self._folders.name(top) or top)
+                return Scope(self._folders.of(top), self._folders.name(top) or top, top)
             if not (view.place and self._folders.owner(top) == view.place.project):
                 raise QuireError("scope_denied", f"{project!r} is outside the local view.")
         if view.place and (view.name == "local" or not all_projects):
-            return Scope(self._folders.of(str(view.place.root)), view.place.project.name)
+            top = str(view.place.root)
+            return Scope(self._folders.of(top), view.place.project.name, top)
         return Scope(None, "all projects")
 
     def folders(self, scope: Scope) -> list[str]:

@@ -10,7 +10,7 @@ import msgspec
 
 from quire_protocol.errors import QuireError
 from quire_protocol.methods import sessions as methods
-from quire_protocol.methods.records import RecordFilter
+from quire_protocol.methods.records import RecordFilter, Source
 from quire_protocol.methods.sessions import SessionSqlParams, SessionSqlResult
 from quired.db.database import as_json
 from quired.db.schema import SESSIONS
@@ -76,15 +76,15 @@ def _ask_child(query: sql_child.Query, lifetime: Lifetime) -> bytes:
 
 def _memory(version: Version) -> tuple[str | None, ...]:
     record, root = version.record, version.store.root
-    cited = next((source for source in record.sources if source.session_id), None)
+    cited = next((source for source in record.sources if source.session_id), Source())
     anchors = [{"kind": "file", "path": source.file} for source in record.sources if source.file]
     gone = record.status != "active"
     return (
         record.id,
-        cited and cited.session_id,
+        cited.session_id,
         slug(str(root)) if root else "global",
-        cited and cited.message_start,
-        cited and cited.message_end,
+        cited.message_start,
+        cited.message_end,
         record.path,
         as_json(anchors) if anchors else None,
         f"{record.title}\n\n{record.body}".strip()[:10_000],

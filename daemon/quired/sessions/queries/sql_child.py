@@ -108,7 +108,7 @@ def _narrow(connection: apsw.Connection, stored: str, folders: list[str]) -> Non
         WHERE project_path IN (SELECT value FROM json_each(?))
     """
     ids = connection.execute(sql, (msgspec.json.encode(folders).decode(),)).get
-    connection.create_scalar_function("sessions_in_view", lambda: ids, 0, deterministic=True)
+    connection.create_scalar_function("sessions_in_view", lambda *_: ids, 0, deterministic=True)
     sessions = "SELECT value FROM json_each(sessions_in_view())"
     files = f"SELECT file_id FROM {stored}.messages WHERE session_id IN ({sessions})"
     hidden = {

@@ -1,6 +1,7 @@
 """`show`, `context`, `trace` and `raw`: one session or message, opened by its id."""
 
 import shlex
+from bisect import bisect
 
 import msgspec
 
@@ -51,18 +52,14 @@ def show(
     )
     conditions = scopes.conditions(view, wanted)
     rows = db.rows(_THREAD.format(conditions.messages), conditions.bindings)
-    agents = {agent for _, agent in rows}
-    if params.agent:
-        agents = {agent for agent in agents if agent and agent.endswith(params.agent)}
-        if not agents:
-            message = f"That session has no messages of a subagent {params.agent!r}."
-            raise QuireError("not_found", f"{message} See `quire sessions subagents`.")
-    elif None in agents:  # otherwise only its subagents' files have survived
-        agents = {None}
-    seqs = [seq for seq, agent in rows if agent in agents]
-    page = seqs[params.offset : params.offset + params.limit]
-    thread = messages.load(page, include_meta=params.include_meta)
-    return SessionThread(session, thread, len(seqs), _resume(session, roots))
+    anchor = messages.find(view, params.around) if params.around else None
+    agent = anchor.message.agent_id if anchor else _chosen(params.agent, [row[1] for row in rows])
+    seqs = [seq for seq, of in rows if of == agent]
+    offset = params.offset
+    if anchor:
+        offset = max(bisect(seqs, anchor.seq) - 1, 0) // params.limit * params.limit
+    page = messages.load(seqs[offset : offset + params.limit], include_meta=params.include_meta)
+    return SessionThread(session, page, len(seqs), offset, agent, _resume(session, roots))
 
 
 @handles(methods.CONTEXT)
@@ -110,6 +107,19 @@ def raw(
         )
     end = params.offset + params.limit
     return SessionRaw(text[params.offset : end], params.offset, len(text), end < len(text))
+
+
+def _chosen(wanted: str | None, agents: list[str | None]) -> str | None:
+    """The thread to show: the main one, unless only its subagents' files have survived."""
+    if not wanted:
+        return None if None in agents else next(iter(agents), None)
+    for agent in agents:
+        if agent and agent.endswith(wanted):
+            return agent
+    raise QuireError(
+        "not_found",
+        f"That session has no messages of a subagent {wanted!r}. See `quire sessions subagents`.",
+    )
 
 
 def _resume(session: SessionInfo, roots: Roots) -> str | None:

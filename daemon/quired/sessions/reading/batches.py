@@ -12,6 +12,7 @@ from quired.sessions.reading.rows import AnyRow, Cut, Leaf, Link, Message, Row, 
 
 PORTION_BYTES = 8 << 20
 """After this much of one file, the importer looks whether a newer one is waiting."""
+UNSIZED = 1 << 60
 _BATCH_BYTES = 400_000
 _ORDER: tuple[type[Row], ...] = get_args(AnyRow)
 _checked = msgspec.msgpack.Decoder(list[AnyRow]).decode
@@ -26,6 +27,7 @@ class Transcript(Struct, frozen=True):
     signature: str
     modified: float
     size: int
+    """`UNSIZED` for what is no file of its own."""
 
 
 class Cursor(Struct):

@@ -49,10 +49,14 @@ def _serve() -> None:
     """Answer each request with its batches, then None or an error. Ends with the daemon's pipes."""
     os.nice(5)
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
-    while requests.peek(1):  # type: ignore[attr-defined]
+    while True:
+        try:
+            transcript, cursor = pickle.load(requests)
+        except EOFError:
+            return
         failure = None
         try:
-            for progress in read(*pickle.load(requests)):
+            for progress in read(transcript, cursor):
                 answers.write(pickle.dumps(progress))
                 answers.flush()
         except Exception as error:

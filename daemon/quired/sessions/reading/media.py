@@ -59,9 +59,9 @@ class Lines(Medium):
         end = float("inf") if path.endswith(".zst") else size
         with _opened(path, position.offset) as file:
             while position.offset < end and (line := file.readline(LINE_BYTES)):
-                length, records, whole = len(line), [], False
-                if length < LINE_BYTES:
-                    records, whole = _decode(line, position.offset)
+                length = len(line)
+                fits = length < LINE_BYTES
+                records, whole = _decode(line, position.offset) if fits else ([], False)
                 while len(line) == LINE_BYTES and not line.endswith(b"\n"):
                     line = file.readline(LINE_BYTES)
                     length += len(line)
@@ -123,7 +123,7 @@ def _opened(path: str, offset: int) -> Iterator[IO[bytes]]:
         try:
             stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
             stream.seek(offset)
-            yield io.BufferedReader(stream, 1 << 18)  # type: ignore[type-var]
+            yield io.BufferedReader(stream, 1 << 18)
         except zstandard.ZstdError as error:
             raise ValueError(str(error)) from None
 

@@ -101,17 +101,34 @@ class Reader(Struct, kw_only=True, omit_defaults=True):
         return message
 
     def reply(
-        self, uuid: str, text: str, thinking: str, has_calls: bool, tokens: Tokens, **more: Any
+        self,
+        uuid: str,
+        text: str,
+        thinking: str | None,
+        has_calls: bool,
+        tokens: Tokens,
+        **more: Any,
     ) -> Rows:
         """An assistant's message. Thinking that comes with anything else gets a row of its own."""
         spoke = bool(text.strip())
         if thinking and (spoke or has_calls):
             yield self.message(f"{uuid}:thinking", "assistant", thinking, "thinking", **more)
-        kind = "text" if spoke else "tool_use" if has_calls else "thinking" if thinking else "text"
-        said = thinking if kind == "thinking" else text
+        kind, said = "text", text
+        if not spoke and has_calls:
+            kind = "tool_use"
+        elif not spoke and thinking is not None:
+            kind, said = "thinking", thinking
         yield self.message(
             uuid, "assistant", said, kind, input_tokens=tokens[0], output_tokens=tokens[1], **more
         )
+
+    def silent_call(self, uuid: str, tokens: Tokens) -> Message:
+        """A row for the tokens of a call to the model that added nothing to the thread."""
+        before = self.last, self.last_reply
+        message = self.message(uuid, "assistant", "", is_meta=True, visibility="hidden")
+        message.input_tokens, message.output_tokens = tokens
+        self.last, self.last_reply = before
+        return message
 
     def call(self, id: str, name: object, arguments: object, files: Iterable[object] = ()) -> Rows:
         """A call that the latest message makes, and the files that it names."""
