@@ -6,7 +6,7 @@ import typer
 
 from quire.cli import options, output
 from quire.cli.calls import call
-from quire.cli.graph.conventions import Lists, Name, Names
+from quire.cli.graph.conventions import Name, Names
 from quire.cli.graph.pictures import Format, print_graph
 
 app = typer.Typer()
@@ -22,7 +22,7 @@ def whole(format: Format = "json") -> None:
     print_graph(call("v1.graph.graph"), format)
 
 
-@app.command(cls=Lists)
+@app.command()
 def search(
     words: Annotated[
         list[str] | None,
@@ -43,7 +43,7 @@ def search(
     print_graph(found, format)
 
 
-@app.command(cls=Lists)
+@app.command()
 def show(
     names: Names,
     expand: Annotated[

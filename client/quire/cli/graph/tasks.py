@@ -82,7 +82,7 @@ def release(task: Task, agent: Holder = None) -> None:
     confirm(call("v1.graph.tasks.release", task=task, agent=agent), f"Task '{task}' released.")
 
 
-@app.command(cls=Lists)
+@app.command()
 def sync(
     task: Task,
     notes: Annotated[list[str] | None, typer.Option("--note", help="A note. Repeatable.")] = None,
@@ -96,7 +96,7 @@ def sync(
     confirm(result, f"Task '{task}' is now {result['status']}.")
 
 
-@app.command(cls=Lists)
+@app.command()
 def close(
     epic: Epic,
     lessons: Annotated[

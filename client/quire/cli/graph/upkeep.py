@@ -62,7 +62,7 @@ def compact(
     )
 
 
-@app.command(cls=Lists)
+@app.command()
 def purge(
     types: Annotated[
         list[str] | None, typer.Option("--type", help="session or task. Repeatable.")

@@ -1,0 +1,151 @@
+import json
+
+import pytest
+
+from quired.db.database import Database
+from quired.graph.archive import EntityDump, GraphDump, ObservationDump, RelationDump, TruthDump
+from quired.graph.editor import Editor
+from quired.graph.settings import GraphSettings
+from quired.graph.transfer import Transfer
+from quired.home import Home
+
+EXPORT = {
+    "entities": [
+        {
+            "name": "shop",
+            "entityType": "project",
+            "observations": ["twice", "twice", "once"],
+            "truths": {"stage": "beta"},
+            "observationCount": 3,
+        },
+        {
+            "name": "skill:team:tdd",
+            "entityType": "skill",
+            "observations": [],
+            "truths": {"description": "Test first"},
+            "observationCount": 0,
+            "body": "# Red, green",
+        },
+    ],
+    "relations": [{"from": "shop", "to": "absent", "relationType": "uses"}],
+}
+
+
+def exported(dev, **params):
+    graph = dev.graph("export", **params)
+    for entity in graph["entities"]:
+        detailed = entity.pop("observationsDetailed")
+        assert [each["content"] for each in detailed] == entity["observations"]
+    return graph
+
+
+def test_an_export_comes_back_whole_and_only_once(dev):
+    assert dev.graph("import", text=json.dumps(EXPORT))["observations"] == 3
+    again = dev.graph("import", text=json.dumps({"apiVersion": 2, "graph": dev.graph("export")}))
+    assert not any(again.values())
+    assert exported(dev) == EXPORT
+    assert dev.graph("skills.show", name="tdd")["body"] == "# Red, green"
+
+
+def test_import_adds_observations_to_an_existing_entity(dev):
+    dev.new("shop", "project", "mine", "twice", stage="alpha", team="web")
+    dev.graph("import", text=json.dumps(EXPORT))
+    shop = dev.entity("shop")
+    assert shop["observations"] == ["mine", "twice", "twice", "once"]
+    assert shop["truths"] == {"stage": "beta", "team": "web"}
+    assert dev.graph("history", name="shop")[0]["value"] == "alpha"
+
+
+def test_importing_an_export_does_not_hide_its_global_entities(dev):
+    dev.new("UserPreferences", "preference", "tabs", view="global")
+    dev.graph("import", text=json.dumps(dev.graph("export")))
+    assert dev.names("graph", view="local") == []
+
+
+def test_an_index_is_not_taken_for_an_export(dev):
+    dev.new("shop", "project", "one", "two")
+    (warning,) = dev.graph("import", text=json.dumps(dev.graph("graph")))["warnings"]
+    assert "2 observations that it does not hold" in warning
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_from_windows_is_read(dev, encoding):
+    path = dev.cwd / "graph.json"
+    path.write_text(json.dumps(EXPORT, indent=1), encoding, newline="\r\n")
+    dev.graph("import", path=str(path))
+    assert exported(dev) == EXPORT
+
+
+def test_a_bad_file_changes_nothing(dev):
+    good = {"name": "a", "entityType": "t"}
+    path = dev.cwd / "graph.json"
+    for text, cause in {
+        '{"entities": [': "truncated",
+        json.dumps({"entities": [good, {"name": "b"}]}): "entityType",
+        json.dumps({"entities": [good | {"observations": ["ghp_" + "a1B2" * 9]}]}): "secret",
+    }.items():
+        path.write_text(text)
+        assert cause in dev.refused("import", path=str(path)).message
+
+
+def test_a_scope_is_its_parts_and_one_hop_of_prerequisites(dev):
+    dev.graph("tasks.plan", epic="e", objective="o", tasks=["a"])
+    for name, kind in {
+        "sub": "task",
+        "why": "concept",
+        "far": "concept",
+        "root": "concept",
+        "me": "preference",
+    }.items():
+        dev.new(name, kind)
+    dev.link("sub", "e:task-1", "part_of")
+    dev.link("sub", "why", "depends_on")
+    dev.link("sub", "me", "depends_on")
+    dev.link("why", "far", "depends_on")
+    dev.link("why", "root", "extends")
+    assert dev.names("export", scope=["e"]) == ["e", "e:task-1", "sub", "why"]
+    assert len(dev.edges("export", scope=["e"])) == 3
+    assert dev.names("export", scope=["e"], rationale=True)[4:] == ["root"]
+
+
+@pytest.fixture
+def transfer(tmp_path):
+    home = Home(tmp_path)
+    db = Database(home)
+    yield Transfer(db, Editor(home, db, GraphSettings()))
+    db.close()
+
+
+def test_a_dump_keeps_times_history_and_loose_ends(transfer):
+    jan, feb, mar = (f"2025-0{month}-01T00:00:00.000Z" for month in (1, 2, 3))
+    past, present = {"known_from": jan, "known_to": feb}, {"known_from": feb}
+    dump = GraphDump(
+        [
+            EntityDump("api", "task", updated_at=feb, **past),
+            EntityDump(
+                "api",
+                "project",
+                [
+                    ObservationDump("was", known_from=feb, known_to=mar),
+                    ObservationDump("is", **present),
+                ],
+                [
+                    TruthDump("v", "1", known_from=feb, known_to=mar),
+                    TruthDump("v", "2", known_from=mar),
+                ],
+                updated_at=mar,
+                **present,
+            ),
+        ],
+        [
+            RelationDump("api", "absent", "uses", **past),
+            RelationDump("api", "absent", "uses", {"context": "nightly"}, **present),
+        ],
+    )
+    rehearsal = transfer.load("one", dump, dry_run=True)
+    assert transfer.dump("one") == GraphDump()
+    assert transfer.load("one", dump) == rehearsal
+    transfer.load("one", dump)
+    assert transfer.dump("one") == dump
+    transfer.move("one", "two")
+    assert (transfer.dump("one"), transfer.dump("two")) == (GraphDump(), dump)
