@@ -1,0 +1,78 @@
+"""Running a hook. Whatever is wrong, it exits 0 within a second: a failure can cost a prompt."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]  # `signal` loads `enum`
+import os
+import sys
+import time
+
+from quire import wire
+from quire.connection import Connection
+from quire.hooks import payloads
+from quire.hooks.events import HOST_EVENTS, MOMENTS
+from quire_protocol.address import MISSED_HOOKS
+from quire_protocol.errors import QuireError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+_ANSWER_SECONDS = 0.7
+_EXIT_SECONDS = 0.8
+
+
+def hook(words: list[str], view: str | None) -> NoReturn:
+    """`words` are those after `quire hook`."""
+    deadline = time.time() + _ANSWER_SECONDS
+    # For what no time-out covers, such as a host that never closes stdin.
+    _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))
+    _signal.setitimer(_signal.ITIMER_REAL, _EXIT_SECONDS)
+    try:
+        if os.environ.get("QUIRE_HOOKS") != "off":
+            _answer(*_event_and_host(words), view, deadline)
+    except Exception as error:
+        os.write(2, f"quire hook: {error}\n".encode(errors="replace"))
+    finally:
+        os._exit(0)
+
+
+def _event_and_host(words: list[str]) -> tuple[str, str | None]:
+    words = [part for word in words for part in word.split("=", 1)]
+    host = None
+    if "--host" in words[:-1]:
+        at = words.index("--host")
+        host, words = words[at + 1], words[:at] + words[at + 2 :]
+    if len(words) != 1 or host not in (None, *HOST_EVENTS):
+        raise ValueError(f"the usage is `quire hook EVENT [--host {'|'.join(HOST_EVENTS)}]`.")
+    if words[0] not in MOMENTS:
+        raise ValueError(f"nothing to do on {words[0]!r}. The events are {', '.join(MOMENTS)}.")
+    return words[0], host
+
+
+def _answer(event: str, host: str | None, view: str | None, deadline: float) -> None:
+    sent = sys.stdin.buffer.read().removeprefix(b"\xef\xbb\xbf").decode(errors="replace").strip()
+    if not sent.startswith("{"):
+        raise ValueError("the host's JSON object was expected on stdin.")
+    request = payloads.request(event, wire.decode(sent.encode()))
+    daemon = Connection(view=view, timeout=max(deadline - time.time(), 0.001))
+    try:
+        text = daemon.call("v1.hook", deadline=deadline, **request)["text"]
+    except QuireError as error:
+        if error.code in ("timeout", "unavailable"):
+            _leave_word(daemon.home, request)
+        raise
+    if text:
+        sys.stdout.buffer.write(wire.encode(payloads.response(event, host, text)))
+        sys.stdout.buffer.flush()
+
+
+def _leave_word(home: str, request: dict[str, Any]) -> None:
+    """Note a start or an end that the daemon missed, so that it makes up for it."""
+    if request["session_id"] and request["moment"] in ("start", "compact", "end"):
+        folder = os.path.join(home, MISSED_HOOKS)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        path = os.path.join(folder, f"{time.time_ns()}-{os.getpid()}")
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+            file.write(wire.encode({key: request[key] for key in ("moment", "session_id")}))
+        os.rename(path, f"{path}.json")

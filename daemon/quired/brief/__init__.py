@@ -1,0 +1,1 @@
+"""The brief: where the work stands, within a budget."""

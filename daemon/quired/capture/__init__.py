@@ -1,0 +1,1 @@
+"""Capture: turning conversations into candidates that cite their messages."""

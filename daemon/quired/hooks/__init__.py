@@ -1,0 +1,1 @@
+"""Hooks: what each moment of a conversation calls for."""

@@ -1,0 +1,93 @@
+"""Answering a hook."""
+
+import time
+from dataclasses import replace
+
+from quire_protocol.methods import brief as methods
+from quire_protocol.methods.brief import Brief, BriefSection, HookParams
+from quired.brief.compose import compose, records_read, spelt_out
+from quired.brief.conversations import Conversations
+from quired.brief.settings import MOST_WORDS, HookSettings
+from quired.brief.standing import Standing
+from quired.capture.worker import Capture
+from quired.home import Home
+from quired.hooks.injections import Injections
+from quired.hooks.missed import MissedHooks
+from quired.hooks.relevant import Relevant
+from quired.stores.views import View
+from quired.usefulness.accesses import Accesses
+from quired.wiring import handles
+
+_MOST_PER_PROMPT = 3
+
+
+class Hooks:
+    def __init__(
+        self,
+        home: Home,
+        settings: HookSettings,
+        standing: Standing,
+        relevant: Relevant,
+        conversations: Conversations,
+        injections: Injections,
+        missed: MissedHooks,
+        accesses: Accesses,
+    ) -> None:
+        self._home = home
+        self._settings = settings
+        self._standing = standing
+        self._relevant = relevant
+        self._conversations = conversations
+        self._injections = injections
+        self._missed = missed
+        self._accesses = accesses
+
+    def tell(self, view: View, params: HookParams) -> Brief:
+        """What to inject. It is noted as shown, unless the hook has given up meanwhile."""
+        missed = self._missed.notes("start") if params.moment != "edit" else {}
+        owed = [path for path, session in missed.items() if session == params.session_id]
+        told = compose(*self._sections(view, params, start=params.moment == "start" or bool(owed)))
+        if self._home.read_only or (params.deadline and time.time() > params.deadline):
+            return told
+        if told.sections and (conversation := _conversation(params)):
+            self._injections.note(conversation, spelt_out(told))
+        self._accesses.count(records_read(told))
+        for path in owed:
+            path.unlink(missing_ok=True)
+        return told
+
+    def _sections(
+        self, view: View, params: HookParams, *, start: bool
+    ) -> tuple[list[BriefSection], int]:
+        """What there is to say, and the budget for it."""
+        settings, conversation = self._settings, _conversation(params)
+        if params.moment == "edit":
+            citing = self._injections.unseen(
+                conversation, self._relevant.to_files(view, params.files)
+            )
+            return [BriefSection("citing", citing)], settings.edit_words
+        own = self._conversations.stored_id(params.session_id)
+        sections, budget = [], 0
+        if start and settings.start_words:
+            sections, budget = self._standing.sections(view, own), settings.start_words
+        if params.moment == "prompt" and settings.prompt_words:
+            briefed = {item.id for each in sections for item in each.items}
+            found = self._relevant.to_prompt(view, params.prompt, own)
+            news = [i for i in self._injections.unseen(conversation, found) if i.id not in briefed]
+            sections.append(BriefSection("relevant", news[:_MOST_PER_PROMPT]))
+            budget = min(budget + settings.prompt_words, MOST_WORDS)
+        return sections, budget
+
+
+@handles(methods.HOOK)
+def hook(params: HookParams, view: View, hooks: Hooks, capture: Capture) -> Brief:
+    if params.moment not in ("compact", "end"):
+        return hooks.tell(replace(view, agent=True), params)
+    if params.session_id:
+        capture.queue(params.session_id)
+    return Brief("", [])
+
+
+def _conversation(params: HookParams) -> str | None:
+    """A subagent has its parent's session id, but has seen none of its context."""
+    return params.session_id and "/".join(filter(None, [params.session_id, params.subagent_id]))
