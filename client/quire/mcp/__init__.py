@@ -1,0 +1,1 @@
+"""`quire mcp`: the daemon's methods as MCP tools. It always calls as an agent."""
