@@ -1,0 +1,53 @@
+"""Playing a host: firing its hooks, and connecting to the MCP server as it would."""
+
+import json
+import uuid
+
+from mcp import Client, StdioServerParameters
+
+from tests.harness import QUIRE
+
+
+def fire(user, event, *options, **payload):
+    """Run `quire hook` and return its JSON, or None if it printed nothing."""
+    payload = {"session_id": str(uuid.uuid4()), "cwd": str(user.cwd)} | payload
+    sent = json.dumps({"hook_event_name": event} | payload)
+    printed = user.run("hook", event, *options, input=sent, cwd="/").stdout
+    return json.loads(printed) if printed else None
+
+
+def told(user, moment, session="own", **params):
+    """What a hook would inject. It goes over the socket, so a busy machine cannot silence it."""
+    session_id = f"{user.cwd.name}-{session}"
+    return user.call("hook", caller="agent", moment=moment, session_id=session_id, **params)["text"]
+
+
+def mcp_client(user, *options, mode="auto"):
+    server = StdioServerParameters(
+        command=QUIRE, args=["mcp", *options], env=user.env, cwd=user.cwd
+    )
+    return Client(server, mode=mode)
+
+
+def append_claude(path, *contents):
+    """Add messages to a Claude Code transcript. Each is a role and one block of content."""
+    last = json.loads(path.read_text().splitlines()[-1])
+    with path.open("a") as file:
+        for role, block in contents:
+            message = {"role": role, "content": [block]}
+            ids = {"uuid": str(uuid.uuid4()), "parentUuid": last["uuid"]}
+            last = last | ids | {"type": role, "message": message}
+            file.write(json.dumps(last) + "\n")
+
+
+def tool_call(name, given, output, failed=False):
+    call = f"toolu_{uuid.uuid4().hex}"
+    result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}
+    return [
+        ("assistant", {"type": "tool_use", "id": call, "name": name, "input": given}),
+        ("user", result),
+    ]
+
+
+def candidates(user, **params):
+    return user.call("records.inbox", **params)["candidates"]
