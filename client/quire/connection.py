@@ -86,17 +86,24 @@ class Connection:
         from quire import autostart
 
         self.close()
-        with autostart.start_lock(self.home, self._seconds_left() or _START_SECONDS):
+        with autostart.start_lock(self.home, self._patience()):
             if self._connect():
                 if not self._is_outdated(self._hello()):
                     return
                 self._has_replaced = True
                 self._exchange("v1.daemon.stop", {"caller": "human"})
                 self.close()
-                autostart.running_pid(self.home, self._seconds_left() or _START_SECONDS)
-            autostart.start(self._daemon_environment(), self._seconds_left() or _START_SECONDS)
-        if not self._connect():
-            raise _lost(unapplied=True)
+                autostart.running_pid(self.home, self._patience())
+            try:
+                autostart.start(self._daemon_environment(), self._patience())
+            except QuireError as error:
+                # Unless a hook that could wait no longer left a daemon starting, and that one won.
+                if error.code != "unavailable" or not autostart.running_pid(self.home):
+                    raise
+        deadline = time.monotonic() + self._patience()
+        while not self._connect():
+            if time.monotonic() > deadline or not autostart.running_pid(self.home, 0.02):
+                raise _lost(unapplied=True)
         self._hello()
 
     def _connect(self) -> bool:
@@ -152,6 +159,9 @@ class Connection:
 
     def _seconds_left(self) -> float | None:
         return max(self._deadline - time.monotonic(), 0.001) if self._deadline else None
+
+    def _patience(self) -> float:
+        return self._seconds_left() or _START_SECONDS
 
     def _daemon_environment(self) -> dict[str, str]:
         return {**self._environment, "QUIRE_HOME": self.home}
