@@ -51,10 +51,10 @@ def test_verify_in_a_shallow_clone_with_an_empty_home_and_no_model(shop, tmp_pat
     try:
         summary = ci.json("verify")["summary"]
         assert (summary["fresh"], summary["moved"]) == (2, 1)
-        replace_in(ci.cwd / "src/tax.py", "20", "21")
+        replace_in(ci.cwd / "src/tax.py", "VAT = 20", "\nVAT = 21")
         annotation = ci.run("verify", "--format", "github", status=1).stdout.splitlines()[0]
         assert annotation.startswith(
-            "::warning file=clone/src/tax.py,line=1,endLine=1,title=stale%3A"
+            "::warning file=clone/src/tax.py,line=2,endLine=2,title=stale%3A"
         )
         assert "-VAT = 20" in ci.run("explain", annotation.split("(")[1][:8], status=1).stdout
         assert ci.git("status", "--porcelain") == "M src/tax.py"

@@ -189,6 +189,8 @@ def test_sources_that_were_typed(shop):
         'file = "src/cart.py"\nlines = [6, 80]': "invalid_source",
         'file = "src/cart.py"\nlines = [8, 6]': "corrupted",
         'file = "src/cart.py"\ncontent_hash = "text1:torn"': "corrupted",
+        f'file = "src/cart.py"\nlines = [1, {10**30}]': "corrupted",
+        'file = "a\\u0000b"': "corrupted",
         'file = "nowhere.py"': "missing",
         'file = "../outside.py"': "outside_project",
         'file = ".."': "outside_project",

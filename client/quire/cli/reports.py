@@ -43,13 +43,15 @@ def issues_as_markdown(report: Json) -> None:
 
 def issues_for_github(report: Json) -> None:
     """Workflow commands, whose paths start at the workspace and not at the project."""
-    workspace = os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or report["root"] or "/")
+    root = report["root"] or "/"
+    workspace = os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or root)
+    if os.path.commonpath([workspace, root]) != workspace:
+        workspace = root
     for issue in report["issues"]:
         properties: Json = {}
-        if issue["file"]:
-            path = os.path.join(report["root"], issue["file"])
-            inside = path.startswith(f"{workspace}/")
-            properties["file"] = path[len(workspace) + 1 :] if inside else issue["file"]
+        path = os.path.join(root, issue["file"] or issue["record_path"])
+        if path.startswith(f"{root}/"):
+            properties["file"] = os.path.relpath(path, workspace)
             properties |= zip(("line", "endLine"), issue["lines"] or (), strict=False)
         properties["title"] = f"{issue['state']}: {_subject(issue)}"
         listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())

@@ -50,10 +50,12 @@ def lens(uri: str, citation: Citation, lines: Sequence[str]) -> types.CodeLens:
 
 
 def diagnostic(citation: Citation, marked: types.Range) -> types.Diagnostic:
+    # A glob goes stale as a whole, and this file need not be the one that changed.
+    certain = citation.check.present_file is not None
     return types.Diagnostic(
         range=marked,
         message=f"“{citation.title}” may no longer hold: {citation.check.message}.",
-        severity=types.DiagnosticSeverity.Warning,
+        severity=types.DiagnosticSeverity.Warning if certain else types.DiagnosticSeverity.Hint,
         code=citation.check.state,
         source="quire",
         data=citation.id,

@@ -9,7 +9,7 @@ from quire_protocol.methods.records import Source
 from quired.receipts.evidence import Evidence
 from quired.receipts.judge import Judge, watches_many, worst
 from quired.receipts.ledger import Ledger
-from quired.receipts.survey import heading
+from quired.receipts.states import heading
 from quired.receipts.worktree import Unreadable, matcher
 from quired.records.catalog import Catalog
 from quired.stores.views import View

@@ -9,8 +9,7 @@ from quired.receipts.difference import abridged, clipped, relocate, unified
 from quired.receipts.fingerprint import Lines
 from quired.receipts.judge import Judge, watches_many, worst
 from quired.receipts.originals import Originals, readable, text_of
-from quired.receipts.states import Receipts
-from quired.receipts.survey import heading
+from quired.receipts.states import Receipts, heading
 from quired.receipts.worktree import Worktree, matcher
 from quired.records.catalog import Version
 from quired.stores.views import View
@@ -86,8 +85,8 @@ class Evidence:
     def _glob_difference(self, tree: Worktree, source: Source, glob: str) -> list[str]:
         """The old state is the receipt's commit, and on top of it what was uncommitted then."""
         kept, history = self._originals.kept(source.watched_hashes[glob]), tree.history
-        if source.commit and history.has(source.commit):
-            suspects = tree.of_project(history.changed_since(source.commit))
+        if (changed := history.changed_since(source.commit)) is not None:
+            suspects = tree.of_project(changed)
         elif kept and not source.commit:
             suspects = tree.files
         else:

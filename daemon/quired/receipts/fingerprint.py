@@ -6,7 +6,8 @@ Record files store these fingerprints, so a change to how one is made needs a ne
 import codecs
 import re
 from hashlib import sha256
-from itertools import accumulate
+from itertools import accumulate, compress, count
+from operator import sub
 from typing import NamedTuple, Self
 
 from quire_protocol.methods.recall import ReceiptState
@@ -55,11 +56,11 @@ class Fingerprint(NamedTuple):
         bare, length = bare_lines(data), lines[1] - lines[0] + 1
         ends = [0, *accumulate(map(len, bare))]
         size = self.size - (length - 1)
+        fitting = compress(count(), map(size.__eq__, map(sub, ends[length:], ends)))
         return [
             (start + 1, start + length)
-            for start, (before, after) in enumerate(zip(ends, ends[length:], strict=False))
-            if after - before == size
-            and digest(b"\n".join(bare[start : start + length])) == self.digest
+            for start in fitting
+            if digest(b"\n".join(bare[start : start + length])) == self.digest
         ]
 
 
@@ -88,6 +89,10 @@ def compare(data: bytes, lines: Lines | None, cited: str) -> tuple[ReceiptState,
     return "stale" if lines[1] <= line_count(data) else "invalid_source", None
 
 
+def is_range(lines: Lines) -> bool:
+    return 1 <= lines[0] <= lines[1] < 10**9
+
+
 def digest(content: bytes) -> str:
     return sha256(content).hexdigest()[:32]
 
@@ -99,7 +104,7 @@ def whole_digest(data: bytes) -> str:
 def of_files(digests: dict[str, str]) -> str:
     """The fingerprint of what a glob matches, from each file's digest."""
     listed = "".join(f"{path}\0{each}\n" for path, each in sorted(digests.items()))
-    return f"{FILES}{digest(listed.encode(errors='surrogateescape'))}:{len(digests)}"
+    return f"{FILES}{digest(listed.encode())}:{len(digests)}"
 
 
 def is_binary(data: bytes) -> bool:

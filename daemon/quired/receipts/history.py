@@ -22,6 +22,7 @@ _LONGEST_CHAIN = 20
 class History:
     def __init__(self, root: Path) -> None:
         self._root = root
+        self._changed: dict[str, set[str]] = {}
 
     @cached_property
     def head(self) -> str | None:
@@ -31,18 +32,18 @@ class History:
         """The files that are tracked, or not yet tracked and not ignored."""
         return self._names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
-    def has(self, commit: str | None) -> bool:
-        return self.blob(commit, "") is not None
-
     def blob(self, commit: str | None, path: str) -> bytes | None:
         if not (commit and _COMMIT.fullmatch(commit)):
             return None
         return self._ask("cat-file", "-p", f"{commit}:./{path}")
 
-    def changed_since(self, commit: str) -> set[str]:
-        """The files that may differ from `commit`, which must be one that we have."""
-        changed = self._names("diff", "--name-only", "--no-renames", "--relative", "-z", commit)
-        return {*changed, *self._names("ls-files", "-z", "--others", "--exclude-standard")}
+    def changed_since(self, commit: str | None) -> set[str] | None:
+        """The files that may differ from `commit`, or None if this clone does not have it."""
+        if commit and commit not in self._changed and self.blob(commit, "") is not None:
+            options = ("--name-only", "--no-renames", "--relative", "-z")
+            untracked = self._names("ls-files", "-z", "--others", "--exclude-standard")
+            self._changed[commit] = {*self._names("diff", *options, commit, "--"), *untracked}
+        return self._changed.get(commit or "")
 
     def commits_of(self, path: str, limit: int) -> list[str]:
         """The latest commits that touched `path`."""
@@ -84,7 +85,7 @@ class History:
         return _pairs(self._names("diff", "--cached", *_RENAMES))
 
     def _names(self, *arguments: str) -> list[str]:
-        return os.fsdecode(self._ask(*arguments) or b"").split("\0")[:-1]
+        return (self._ask(*arguments) or b"").decode(errors="replace").split("\0")[:-1]
 
     def _ask(self, *arguments: str) -> bytes | None:
         try:

@@ -14,6 +14,7 @@ from quired.receipts import fingerprint
 from quired.receipts.fingerprint import Fingerprint, Lines
 from quired.receipts.judge import Judge, is_receipt
 from quired.receipts.originals import Originals, excerpt, text_of
+from quired.receipts.renames import holders
 from quired.receipts.states import Receipts
 from quired.receipts.worktree import Unreadable, Worktree, is_glob, matcher
 from quired.stores.store import Store
@@ -76,7 +77,7 @@ class Issuer:
         if lines:
             _check_lines(file, lines, data)
         found, text = Fingerprint.of(data, lines), excerpt(data, lines)
-        found = found._replace(shared=_stands_elsewhere(judge, file, lines, found, text))
+        found = found._replace(shared=_stands_elsewhere(judge.tree, file, lines, found, text))
         self._originals.keep(str(found), {file: text})
         return str(found)
 
@@ -88,8 +89,8 @@ class Issuer:
             found = judge.glob_fingerprint(entry)
         except Unreadable as error:
             raise _refusal(entry, error) from None
-        head = tree.history.head
-        uncommitted = tree.of_project(tree.history.changed_since(head)) if head else tree.files
+        changed = tree.history.changed_since(tree.history.head)
+        uncommitted = tree.files if changed is None else tree.of_project(changed)
         paths = sorted(filter(matcher(entry), uncommitted))[:_COPIES_FOR_A_GLOB]
         self._originals.keep(found, {path: text_of(tree, path) for path in paths})
         return found
@@ -103,7 +104,7 @@ def _entry(tree: Worktree, given: str) -> str:
 
 
 def _check_lines(file: str, lines: Lines, data: bytes) -> None:
-    if not 1 <= lines[0] <= lines[1]:
+    if not fingerprint.is_range(lines):
         cause = "lines count from 1, and the first comes first"
     elif fingerprint.is_binary(data):
         cause = "that file is not text, so cite all of it"
@@ -115,13 +116,14 @@ def _check_lines(file: str, lines: Lines, data: bytes) -> None:
 
 
 def _stands_elsewhere(
-    judge: Judge, file: str, lines: Lines | None, found: Fingerprint, text: list[str]
+    tree: Worktree, file: str, lines: Lines | None, found: Fingerprint, text: list[str]
 ) -> bool:
     clue = max((line.strip() for line in text), key=len, default="")[:200]
-    if not clue or "\0" in clue or "\ufffd" in clue or "[redacted " in clue:
-        return True  # there is no way to look, so assume the worst
-    others = [path for path in judge.tree.history.holding(clue) if path != file]
-    return bool(judge.holders(others, lines, str(found._replace(copy=1, copies=1))))
+    others = tree.history.holding(clue) if clue else []
+    if file not in others:
+        return True  # the search does not work for this text, so assume the worst
+    others.remove(file)
+    return any(holders(tree, others, lines, found._replace(copy=1, copies=1)))
 
 
 def _refusal(path: str, error: Unreadable) -> QuireError:

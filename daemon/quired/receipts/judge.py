@@ -1,9 +1,8 @@
 """Judging a source from its own fields and a working tree, and from nothing else."""
 
-import os
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import reduce
 
 from quire_protocol.methods.recall import ReceiptState
 from quire_protocol.methods.receipts import ReceiptCheck
@@ -11,6 +10,7 @@ from quire_protocol.methods.records import Source
 from quire_protocol.places import place
 from quired.receipts import fingerprint
 from quired.receipts.fingerprint import Fingerprint, Lines
+from quired.receipts.renames import Renames
 from quired.receipts.worktree import Unreadable, Worktree, is_glob
 
 _BEST_FIRST: tuple[ReceiptState, ...] = (
@@ -26,8 +26,12 @@ _BEST_FIRST: tuple[ReceiptState, ...] = (
 _NO_HASH = "has no hash to compare with, until `quire recheck` adds one"
 
 
+def worse(one: ReceiptState, other: ReceiptState) -> ReceiptState:
+    return one if _BEST_FIRST.index(one) > _BEST_FIRST.index(other) else other
+
+
 def worst(checks: Iterable[ReceiptCheck]) -> ReceiptState:
-    return max([each.state for each in checks], key=_BEST_FIRST.index, default="untracked")
+    return reduce(worse, (each.state for each in checks), _BEST_FIRST[0])
 
 
 def is_receipt(source: Source) -> bool:
@@ -43,6 +47,7 @@ def watches_many(source: Source, entry: str) -> bool:
 class Judge:
     def __init__(self, tree: Worktree) -> None:
         self.tree = tree
+        self._renames = Renames(tree)
         self._globs: dict[str, str] = {}
 
     def checks(self, source: Source) -> list[ReceiptCheck]:
@@ -75,26 +80,18 @@ class Judge:
             self._globs[glob] = fingerprint.of_files(digests)
         return self._globs[glob]
 
-    def holders(self, paths: Iterable[str], lines: Lines | None, cited: str) -> list[str]:
-        """Those of `paths` that have the cited content."""
-        found = []
-        for path in paths:
-            with suppress(Unreadable):
-                if fingerprint.compare(self.tree.read(path), lines, cited)[0] in ("fresh", "moved"):
-                    found.append(path)
-        return found
-
     def _file(
         self, file: str, lines: Lines | None, cited: str | None, commit: str | None
     ) -> ReceiptCheck:
-        if lines and not 1 <= lines[0] <= lines[1]:
+        if lines and not fingerprint.is_range(lines):
             return _verdict("corrupted", file, lines, "is not a range of lines")
         if not (cited and cited.startswith(fingerprint.TEXT)):
             cited = self._as_committed(file, lines, commit)
         try:
             return self._compare(file, file, lines, cited)
         except Unreadable as error:
-            if error.state == "missing" and (renamed := self._successor(file, lines, cited)):
+            gone = error.state == "missing"
+            if gone and (renamed := self._renames.successor(file, lines, cited, commit)):
                 with suppress(Unreadable):
                     return self._compare(file, renamed, lines, cited)
             return _verdict(error.state, file, lines, error.cause)
@@ -146,27 +143,6 @@ class Judge:
             return str(Fingerprint.of(data, lines)._replace(shared=True))
 
         return self.tree.remembered((commit, file, lines), work) if commit else None
-
-    def _successor(self, file: str, lines: Lines | None, cited: str | None) -> str | None:
-        """The file that a vanished one has become."""
-
-        def work() -> str | None:
-            if renamed := self.tree.history.renamed(file):
-                return renamed
-            # A shallow clone has no record of the rename, nor has git of a plain `mv`.
-            known = Fingerprint.parse(cited or "")
-            if known is None or known.shared:
-                return None
-            suffix = os.path.splitext(file)[1]
-            alike = [path for path in self.tree.files if os.path.splitext(path)[1] == suffix]
-            holders = self.holders(alike, lines, str(known))
-            return holders[0] if len(holders) == 1 else None
-
-        return self.tree.remembered((self._listing, file, lines, cited), work)
-
-    @cached_property
-    def _listing(self) -> int:
-        return hash(self.tree.files)
 
 
 def _verdict(state: ReceiptState, file: str, lines: Lines | None, cause: str) -> ReceiptCheck:

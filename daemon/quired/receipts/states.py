@@ -36,3 +36,9 @@ class Receipts:
                 " repository, without --global, or run `quire init --project` first.",
             )
         return Judge(Worktree(view.place.root, None if rehash else self._cache))
+
+
+def heading(version: Version, state: ReceiptState) -> dict[str, Any]:
+    """The fields of a `CheckedRecord`."""
+    named = {n: getattr(version.record, n) for n in ("id", "title", "kind", "scope", "path")}
+    return {**named, "receipt_state": state, "untrusted": not version.store.trusted}

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from quire_protocol.methods.recall import ReceiptState
 from quire_protocol.methods.receipts import (
@@ -17,14 +16,18 @@ from quire_protocol.methods.receipts import (
 )
 from quire_protocol.methods.records import Problem, RecordFilter, Source
 from quired.ids import short_id
-from quired.receipts.judge import Judge, worst
+from quired.receipts.evidence import Evidence
+from quired.receipts.judge import Judge, worse
 from quired.receipts.ledger import Ledger
-from quired.receipts.states import Receipts
+from quired.receipts.states import Receipts, heading
 from quired.records.catalog import Catalog, Version
 from quired.records.observer import Observer
 from quired.server.lifetime import Lifetime
 from quired.stores.store import Store
 from quired.stores.views import View
+
+_PLACED = 50
+"""For so many records, changed lines are looked for. That may take a search of git's history."""
 
 
 @dataclass
@@ -47,12 +50,14 @@ class Surveyor:
         self,
         receipts: Receipts,
         ledger: Ledger,
+        evidence: Evidence,
         catalog: Catalog,
         observer: Observer,
         lifetime: Lifetime,
     ) -> None:
         self._receipts = receipts
         self._ledger = ledger
+        self._evidence = evidence
         self._catalog = catalog
         self._observer = observer
         self._lifetime = lifetime
@@ -61,20 +66,15 @@ class Surveyor:
         for store in view.stores:
             self._observer.scan(store)  # a pull may have come before the watcher's news of it
         receipts = self._ledger.receipts(view)
-        checks: dict[int, list[ReceiptCheck]] = {row: [] for row in receipts}
+        states: dict[int, ReceiptState] = dict.fromkeys(receipts, "untracked")
+        faults = {}
         if view.place:
-            self._judge_all(self._receipts.judge(view, rehash=rehash), receipts, checks)
-        states = {row: worst(each) for row, each in checks.items()}
-        unsafe = self._catalog.by_row(view, [r for r, s in states.items() if s not in SAFE_STATES])
+            faults = self._judge_all(self._receipts.judge(view, rehash=rehash), receipts, states)
+        unsafe = self._catalog.by_row(view, list(faults))
         problems = self._catalog.problems(view)
         issues = [_vanished(each) for each in view.stores if not each.reachable]
         issues += [_unreadable(view, each) for each in problems]
-        issues += [
-            _issue(version, check)
-            for version in unsafe
-            for check in checks[version.row]
-            if check.state not in SAFE_STATES
-        ]
+        issues += [_issue(each, check) for each in unsafe for check in faults[each.row]]
         notes = self._catalog.matching(view, RecordFilter(kinds=["knowledge"]))
         knowledge = {each.record.path: math.ceil(len(each.record.body) / 4) for each in notes}
         counts = Counter(states.values())
@@ -83,7 +83,7 @@ class Surveyor:
             fresh=counts["fresh"],
             moved=counts["moved"],
             stale=counts["stale"],
-            broken=len(unsafe) - counts["stale"] + len(problems),
+            broken=len(faults) - counts["stale"] + len(problems),
             untracked=counts["untracked"],
             issues=len(issues),
             knowledge_files=len(knowledge),
@@ -93,21 +93,25 @@ class Surveyor:
         return Survey(summary, listed, issues, knowledge)
 
     def _judge_all(
-        self, judge: Judge, receipts: dict[int, list[Source]], into: dict[int, list[ReceiptCheck]]
-    ) -> None:
+        self, judge: Judge, receipts: dict[int, list[Source]], states: dict[int, ReceiptState]
+    ) -> dict[int, list[ReceiptCheck]]:
+        """Set each record's state in `states`, and return the checks that are not safe."""
+        faults: dict[int, list[ReceiptCheck]] = {}
         # In the order of their files, so that each file is read once.
         pending = [(row, source) for row, sources in receipts.items() for source in sources]
         pending.sort(key=lambda each: each[1].file or "")
         for number, (row, source) in enumerate(pending):
-            if number % 256 == 0:
+            if number % 32 == 0:
                 self._lifetime.checkpoint()
-            into[row] += judge.checks(source)
-
-
-def heading(version: Version, state: ReceiptState) -> dict[str, Any]:
-    """The fields of a `CheckedRecord`."""
-    named = {n: getattr(version.record, n) for n in ("id", "title", "kind", "scope", "path")}
-    return {**named, "receipt_state": state, "untrusted": not version.store.trusted}
+            for check in judge.checks(source):
+                states[row] = worse(states[row], check.state)
+                if check.state not in SAFE_STATES:
+                    faults.setdefault(row, []).append(check)
+                    if len(faults) <= _PLACED:
+                        check.present_lines = self._evidence.present_lines(
+                            judge.tree, source, check
+                        )
+        return faults
 
 
 def _issue(version: Version, check: ReceiptCheck) -> ReceiptIssue:
@@ -117,7 +121,8 @@ def _issue(version: Version, check: ReceiptCheck) -> ReceiptIssue:
     elif check.state == "corrupted":
         step = f"Correct the source with `quire edit {short}`."
     else:
-        step = f"Run `quire recheck {short} --source FILE:FIRST-LAST`, or `quire archive {short}`."
+        option = "--stale-if PATH" if check.watched else "--source FILE:FIRST-LAST"
+        step = f"Run `quire recheck {short} {option}`, or `quire archive {short}`."
     return ReceiptIssue(
         state=check.state,
         severity="warning" if check.state == "stale" else "error",
@@ -126,8 +131,8 @@ def _issue(version: Version, check: ReceiptCheck) -> ReceiptIssue:
         record_id=record.id,
         title=record.title,
         record_path=record.path,
-        file=check.present_file or check.file,
-        lines=check.lines,
+        file=check.present_file,
+        lines=check.present_lines or (check.lines if check.state == "stale" else None),
     )
 
 

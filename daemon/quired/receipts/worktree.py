@@ -104,7 +104,7 @@ class Worktree:
         for folder, subfolders, files in os.walk(self._top):
             subfolders[:] = [name for name in subfolders if not name.startswith(".")]
             names += (os.path.join(folder, name)[len(self._top) :] for name in files)
-        return names
+        return [os.fsencode(name).decode(errors="replace") for name in names]
 
     def _located(self, path: str) -> str:
         """The absolute form of `path`, with every link resolved but for its last part."""

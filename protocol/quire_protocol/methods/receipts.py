@@ -48,7 +48,7 @@ class ReceiptIssue(Struct, kw_only=True):
     title: str | None = None
     record_path: str
     file: str | None = None
-    """The file to look at, relative to the project, if it is one of the project's."""
+    """The file to look at, relative to the project. None for a glob, or a file that is gone."""
     lines: tuple[int, int] | None = None
 
 
