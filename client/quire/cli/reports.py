@@ -160,7 +160,7 @@ def _vouched(receipt: Json) -> str:
 
 
 def _session(conversation: Json) -> str:
-    session = one_line(conversation["session_id"])
+    session = one_line(conversation["session_id"] or "(unnamed)")
     if not conversation["messages"]:
         return f"{session} is not on this machine"
     omitted = conversation["omitted"]

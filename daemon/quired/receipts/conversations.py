@@ -2,37 +2,33 @@
 
 from quire_protocol.methods.receipts import CitedConversation, CitedMessage
 from quire_protocol.methods.records import Source
-from quired.db.database import Database
+from quired.sessions.queries.messages import Messages
 from quired.stores.views import View
 
-_MESSAGES = 20
+_SHOWN = 20
+_COUNTED = 1000
 _CHARACTERS = 2000
 
 
 class Conversations:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, messages: Messages) -> None:
+        self._messages = messages
 
     def cited_by(self, view: View, sources: list[Source]) -> list[CitedConversation]:
-        cited = []
-        for source in (each for each in sources if each.message_start):
-            rows = self._db.rows(
-                _RANGE, (source.message_start, source.message_end or source.message_start)
+        return [self._open(view, each) for each in sources if each.session_id or each.message_start]
+
+    def _open(self, view: View, source: Source) -> CitedConversation:
+        start, end = source.message_start, source.message_end or source.message_start
+        found = self._messages.between(view, source.session_id, start, end, _COUNTED)
+        shown = [
+            CitedMessage(
+                uuid=each.uuid, role=each.role, timestamp=each.timestamp, text=_cut(each.text or "")
             )
-            messages = [
-                CitedMessage(uuid=uuid, role=role, timestamp=time, text=text[:_CHARACTERS])
-                for _, uuid, role, time, text in rows[:_MESSAGES]
-            ]
-            session = rows[0][0] if rows else source.session_id or ""
-            omitted = len(rows) - len(messages)
-            cited.append(CitedConversation(session_id=session, messages=messages, omitted=omitted))
-        return cited
+            for each in found[:_SHOWN]
+        ]
+        session = source.session_id or (found[0].session_id if found else None)
+        return CitedConversation(session_id=session, messages=shown, omitted=len(found[_SHOWN:]))
 
 
-_RANGE = """
-    SELECT m.session_id, m.uuid, m.role, m.timestamp, m.text
-    FROM messages AS first, messages AS last, messages AS m
-    WHERE first.uuid = ? AND last.uuid = ? AND m.session_id = first.session_id
-      AND m.seq BETWEEN first.seq AND last.seq AND m.is_prose
-    ORDER BY m.seq
-"""
+def _cut(text: str) -> str:
+    return text if len(text) <= _CHARACTERS else f"{text[:_CHARACTERS]}…"

@@ -103,7 +103,7 @@ class CitedMessage(Struct, kw_only=True):
 
 
 class CitedConversation(Struct, kw_only=True):
-    session_id: str
+    session_id: str | None
     messages: list[CitedMessage]
     """Empty if that session is not on this machine."""
     omitted: int = 0
@@ -165,7 +165,7 @@ class WhyParams(Params, kw_only=True):
     """The most changes to return."""
 
 
-class FileChange(Struct, kw_only=True):
+class FileChange(Struct):
     """What one prompt led an agent to do to the file."""
 
     session_id: str
@@ -177,9 +177,9 @@ class FileChange(Struct, kw_only=True):
     """The file as the session knew it: perhaps in another worktree, or under an older name."""
     message_id: str
     """The message that made the last of these edits. `v1.show` opens it."""
-    edits: int
     prompt_id: str | None
     prompt: str | None
+    edits: int = 1
     wrote_line: bool = False
     """Whether one of the edits holds the present text of the line that was asked about."""
 
