@@ -28,6 +28,7 @@ def test_the_way_a_file_is_saved_does_not_matter(shop, lines):
         CART.replace("    ", "\t"),
         CART.replace("\n", "  \n"),
         CART.rstrip(),
+        CART + " \n\n",
         CART.encode("utf-8-sig"),
         CART.encode("utf-16"),
     ):

@@ -1,6 +1,6 @@
 """The methods on receipts."""
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from quire_protocol.errors import QuireError
 from quire_protocol.methods import receipts
@@ -34,29 +34,14 @@ from quired.wiring import handles
 
 @handles(receipts.VERIFY)
 def verify(view: View, surveyor: Surveyor) -> Verification:
-    survey = surveyor.survey(view, rehash=True)
-    return Verification(
-        verified=not survey.issues,
-        status=survey.status,
-        generated_at=stamp(),
-        root=str(view.place.root) if view.place else None,
-        summary=survey.summary,
-        issues=survey.issues,
-    )
+    report = surveyor.survey(view, rehash=True).report
+    return Verification(verified=not report.issues, **asdict(report))
 
 
 @handles(receipts.STALE)
 def stale(view: View, surveyor: Surveyor) -> StaleReport:
-    survey = surveyor.survey(view, rehash=False)
-    return StaleReport(
-        clean=not survey.issues,
-        status=survey.status,
-        generated_at=stamp(),
-        root=str(view.place.root) if view.place else None,
-        summary=survey.summary,
-        records=survey.unsafe,
-        issues=survey.issues,
-    )
+    report, unsafe, _ = surveyor.survey(view, rehash=False)
+    return StaleReport(clean=not report.issues, records=unsafe, **asdict(report))
 
 
 @handles(receipts.GET)

@@ -17,22 +17,22 @@ from quired.wiring import diagnoses
 
 @diagnoses
 def receipts_and_knowledge(view: View, surveyor: Surveyor) -> Iterator[Finding]:
-    survey = surveyor.survey(view, rehash=True)
-    for path, tokens in survey.knowledge.items():
+    report, _, knowledge = surveyor.survey(view, rehash=True)
+    for path, tokens in knowledge.items():
         yield Finding("knowledge", "info", f"{path} has about {tokens:,} tokens.")
-    for issue in survey.issues:
+    for issue in report.issues:
         if issue.record_id:  # a file that cannot be read has a check of its own
             message = f"{issue.title!r} is {issue.state}: {issue.message}."
             yield Finding("receipts", issue.severity, message, issue.next_step)
-    if survey.summary.records:
+    if report.summary.records:
         states = ("fresh", "moved", "stale", "broken", "untracked")
-        counts = ", ".join(f"{getattr(survey.summary, state):,} {state}" for state in states)
+        counts = ", ".join(f"{getattr(report.summary, state):,} {state}" for state in states)
         yield Finding("receipts", "info", f"Records by receipt: {counts}.")
 
 
 @audits
 def unsafe_receipts(view: View, surveyor: Surveyor) -> Iterator[AuditFinding]:
-    for issue in surveyor.survey(view, rehash=False).issues:
+    for issue in surveyor.survey(view, rehash=False).report.issues:
         if issue.record_id:
             yield AuditFinding(
                 kind="stale_receipt",

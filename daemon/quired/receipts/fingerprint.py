@@ -129,4 +129,4 @@ def line_count(data: bytes) -> int:
 def _content(data: bytes, lines: Lines | None) -> bytes:
     if lines:
         return b"\n".join(bare_lines(data)[lines[0] - 1 : lines[1]])
-    return data if is_binary(data) else b"\n".join(bare_lines(data))
+    return data if is_binary(data) else b"\n".join(filter(None, bare_lines(data)))

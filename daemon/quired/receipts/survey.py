@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from quire_protocol.methods.recall import ReceiptState
 from quire_protocol.methods.receipts import (
@@ -12,9 +12,11 @@ from quire_protocol.methods.receipts import (
     ReceiptCheck,
     ReceiptHealth,
     ReceiptIssue,
+    ReceiptReport,
     ReceiptSummary,
 )
 from quire_protocol.methods.records import Problem, RecordFilter, Source
+from quire_protocol.times import stamp
 from quired.ids import short_id
 from quired.receipts.evidence import Evidence
 from quired.receipts.judge import Judge, worse
@@ -30,19 +32,11 @@ _PLACED = 50
 """For so many records, changed lines are looked for. That may take a search of git's history."""
 
 
-@dataclass
-class Survey:
-    summary: ReceiptSummary
+class Survey(NamedTuple):
+    report: ReceiptReport
     unsafe: list[CheckedRecord]
-    issues: list[ReceiptIssue]
     knowledge: dict[str, int]
     """The estimated tokens of each knowledge file."""
-
-    @property
-    def status(self) -> ReceiptHealth:
-        if any(each.severity == "error" for each in self.issues):
-            return "broken"
-        return "stale" if self.issues else "healthy"
 
 
 class Surveyor:
@@ -90,7 +84,14 @@ class Surveyor:
             knowledge_tokens=sum(knowledge.values()),
         )
         listed = [CheckedRecord(**heading(each, states[each.row])) for each in unsafe]
-        return Survey(summary, listed, issues, knowledge)
+        report = ReceiptReport(
+            status=_health(issues),
+            generated_at=stamp(),
+            root=str(view.place.root) if view.place else None,
+            summary=summary,
+            issues=issues,
+        )
+        return Survey(report, listed, knowledge)
 
     def _judge_all(
         self, judge: Judge, receipts: dict[int, list[Source]], states: dict[int, ReceiptState]
@@ -112,6 +113,12 @@ class Surveyor:
                             judge.tree, source, check
                         )
         return faults
+
+
+def _health(issues: list[ReceiptIssue]) -> ReceiptHealth:
+    if any(each.severity == "error" for each in issues):
+        return "broken"
+    return "stale" if issues else "healthy"
 
 
 def _issue(version: Version, check: ReceiptCheck) -> ReceiptIssue:

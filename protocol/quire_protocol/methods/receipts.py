@@ -64,8 +64,7 @@ class ReceiptSummary(Struct, kw_only=True):
     knowledge_tokens: int
 
 
-class Verification(Struct, kw_only=True):
-    verified: bool
+class ReceiptReport(Struct, kw_only=True):
     status: ReceiptHealth
     generated_at: str
     root: str | None
@@ -74,14 +73,13 @@ class Verification(Struct, kw_only=True):
     issues: list[ReceiptIssue]
 
 
-class StaleReport(Struct, kw_only=True):
+class Verification(ReceiptReport, kw_only=True):
+    verified: bool
+
+
+class StaleReport(ReceiptReport, kw_only=True):
     clean: bool
-    status: ReceiptHealth
-    generated_at: str
-    root: str | None
-    summary: ReceiptSummary
     records: list[CheckedRecord]
-    issues: list[ReceiptIssue]
 
 
 class CitedCode(ReceiptCheck, kw_only=True):
