@@ -246,6 +246,13 @@ def test_a_watched_glob_sees_changes_additions_and_removals(shop, glob):
     assert "-import decimal" in shop.receipt(record)["difference"]
 
 
+def test_a_glob_that_matches_nothing_says_so(shop):
+    record = shop.watch("migrations/*.sql")
+    assert "matches no file" in shop.receipt(record)["message"]
+    shop.write("migrations/1.sql", "")
+    assert shop.state(record) == "stale"
+
+
 def test_a_binary_file_is_judged_by_its_bytes(shop):
     shop.write("logo.png", b"\x89PNG\0\r\n ")
     record = shop.cite("logo.png", None)

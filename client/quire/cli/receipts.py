@@ -74,5 +74,7 @@ def _report(format: str, renderers: Renderers, verdict: str, method: str, **para
     shared.json |= format == "json"
     result = call(method, **params)
     output.present(result, lambda _: renderers[format](result))
+    if result.get("root", "") is None:
+        output.note("No project is in view, so no code was checked.")
     if not result[verdict]:
         raise typer.Exit(1)

@@ -131,6 +131,8 @@ class Judge:
             return _verdict("untracked", glob, None, _NO_HASH)
         if known != present:
             return _verdict("stale", glob, None, "matches files that have changed")
+        if present == fingerprint.of_files({}):
+            return _verdict("fresh", glob, None, "matches no file yet, or only ignored ones")
         return ReceiptCheck(state="fresh", file=glob)
 
     def _as_committed(self, file: str, lines: Lines | None, commit: str | None) -> str | None:
