@@ -1,7 +1,7 @@
 """What a scheduled job is. `scheduler` runs every subclass."""
 
 from abc import ABC, abstractmethod
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import ClassVar
 
 from cronsim import CronSim, CronSimError
@@ -27,9 +27,9 @@ class Job(ABC):
     summary: ClassVar[str]
 
     def __init__(self, schedule: str) -> None:
-        self.schedule = " ".join(schedule.lower().split())
+        self.schedule = schedule
         try:
-            self.next_run(datetime.now())
+            next_run(schedule, datetime.now(UTC))
         except CronSimError as error:
             raise QuireError(
                 "invalid_state",
@@ -41,11 +41,17 @@ class Job(ABC):
     def run(self) -> str:
         """Do the work, and say in one line what came of it."""
 
-    def next_run(self, after: datetime) -> datetime | None:
-        """The first scheduled time after `after`, by the local clock. None if there is none."""
-        if self.schedule == OFF:
-            return None
-        # Without a zone, so that 03:00 stays 03:00 when the clocks change.
-        local = after.astimezone().replace(tzinfo=None)
-        found = next(CronSim(_NICKNAMES.get(self.schedule, self.schedule), local), None)
-        return found and found.astimezone()
+
+def next_run(schedule: str, after: datetime) -> datetime | None:
+    """The first scheduled time after `after`, by the local clock. None if there is none."""
+    schedule = schedule.strip().lower()
+    if schedule == OFF:
+        return None
+    # Without a zone, so that 03:00 stays 03:00 when the clocks change.
+    local = after.astimezone().replace(tzinfo=None)
+    for time in CronSim(_NICKNAMES.get(schedule, schedule), local):
+        # When the clocks go back, a time of day comes twice.
+        for moment in (time.replace(fold=fold).astimezone() for fold in (0, 1)):
+            if moment > after:
+                return moment
+    return None

@@ -26,6 +26,7 @@ _OUTPUT_BYTES = 1024 * 1024
 
 class ExtractSettings(Settings, frozen=True):
     table: ClassVar[str] = "extract"
+    from_environment: ClassVar[bool] = False
 
     command: str | list[str] = ""
     """Reads a prompt on stdin and answers on stdout. It is split into words, but meets no shell."""

@@ -8,7 +8,7 @@ from quire_protocol.errors import QuireError
 from quire_protocol.methods.jobs import JobState
 from quire_protocol.times import stamp
 from quired.db.database import Database
-from quired.jobs.job import Job
+from quired.jobs.job import Job, next_run
 from quired.secrets import redact
 from quired.server.lifetime import Lifetime
 from quired.wiring import Services
@@ -86,7 +86,7 @@ class Scheduler(Worker):
     def _due(self, job: Job) -> datetime | None:
         now = datetime.now(UTC)
         # A clock that once ran ahead must not put the job off until it gets there again.
-        return job.next_run(min(self._counts_from(job) or now, now))
+        return next_run(job.schedule, min(self._counts_from(job) or now, now))
 
     def _counts_from(self, job: Job) -> datetime | None:
         found = self._db.value("SELECT counts_from FROM jobs WHERE name = ?", (job.name,))

@@ -42,17 +42,19 @@ def run(services: Services, *, on_demand: bool) -> None:
 
     recover(services)
     db = services.get(Database)
+    workers = services.every(Worker)
     try:
-        trio.run(_serve, services, lock, on_demand)
+        trio.run(_serve, services, workers, lock, on_demand)
     finally:
+        for worker in workers:
+            worker.finish()
         db.close()
         log.info("stopped")
 
 
-async def _serve(services: Services, lock: int, on_demand: bool) -> None:
+async def _serve(services: Services, workers: list[Worker], lock: int, on_demand: bool) -> None:
     home, lifetime, systemd = services.get(Home), services.get(Lifetime), services.get(Systemd)
     idle_seconds = services.get(DaemonSettings).idle_seconds if on_demand else 0
-    workers = services.every(Worker)
 
     async def until_signal(signals: AsyncIterator[int]) -> None:
         async for _ in signals:

@@ -1,0 +1,1 @@
+"""The nightly job that snapshots reports, and finds links that nobody has stated."""

@@ -1,0 +1,52 @@
+"""Advisory links, as `quire show` and `quire audit` put them."""
+
+import shlex
+from collections.abc import Iterator
+
+from quire_protocol.methods.review import AuditFinding
+from quired.records.catalog import Version
+from quired.records.extensions import annotates, audits
+from quired.stores.views import View
+from quired.synthesis.items import record_key
+from quired.synthesis.links import Links
+from quired.synthesis.rules import Link
+
+_NOTES = 12
+_FINDINGS = 25
+
+
+def notes(view: View, links: Links, key: str) -> Iterator[str]:
+    found = links.in_view(view, key)
+    for link in found[:_NOTES]:
+        source, target = ("this" if end.key == key else end.label for end in link[:2])
+        yield f"Advisory: {source} {link.type} {target}: {_evidence(link)}"
+    if more := found[_NOTES:]:
+        yield f"Advisory: and {len(more)} more."
+
+
+@annotates
+def record_notes(view: View, version: Version, links: Links) -> Iterator[str]:
+    return notes(view, links, record_key(version.record.id))
+
+
+@audits
+def advisory_links(view: View, links: Links) -> Iterator[AuditFinding]:
+    """Every contradiction, and only so many other links that they do not bury what needs doing."""
+    found = links.in_view(view)
+    disputes = [link for link in found if link.type == "contradicts"]
+    others = [link for link in found if link.type != "contradicts"]
+    for link in disputes + others[:_FINDINGS]:
+        source, target = link[:2]
+        flag = "--project" if view.place else "--global"
+        yield AuditFinding(
+            kind="advisory_contradiction" if link.type == "contradicts" else "advisory_link",
+            record_ids=[end.id for end in (source, target) if end.is_record],
+            evidence=f"{source.label} {link.type} {target.label}: {_evidence(link)}",
+            confidence="medium" if link.rule in ("shared_file", "mention") else "low",
+            rule=link.rule,
+            follow_up=shlex.join(["quire", flag, "show", source.reference]),
+        )
+
+
+def _evidence(link: Link) -> str:
+    return f"a model says “{link.evidence}”" if link.rule == "model" else f"{link.evidence}."
