@@ -1,0 +1,1 @@
+"""Registering Quire with coding agents and editors."""

@@ -1,0 +1,50 @@
+"""TOML, edited with tomlkit."""
+
+import difflib
+import tomllib
+from itertools import dropwhile
+from typing import Any
+
+import tomlkit
+
+from quire.setup.document import Document, Place, change
+
+
+class TomlDocument(Document):
+    def _parse(self, text: str) -> dict[str, Any]:
+        return tomllib.loads(text)
+
+    def _with(self, place: Place, value: object) -> str:
+        # tomlkit would put a new table between a neighbour and the comment above it.
+        nested = value
+        for step in reversed(place):
+            nested = [nested] if isinstance(step, int) else {step: nested}
+        assert isinstance(nested, dict)
+        appended = table = tomlkit.dumps(nested).replace("\n", self._newline)
+        if self._text.endswith("\n"):
+            appended = self._text + self._newline + table
+        elif self._text:
+            appended = self._text + self._newline * 2 + table.rstrip()
+        return appended if self._is_exactly(appended, place, value) else self._edited(place, value)
+
+    def _without(self, place: Place) -> str:
+        edited = self._edited(place, None)
+        before, after = self._text.splitlines(True), edited.splitlines(True)
+        # tomlkit counts the comments that follow a table as part of it. They are the user's.
+        kept: list[str] = []
+        matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
+        for kind, start, end, new_start, new_end in matcher.get_opcodes():
+            if kind != "equal":
+                notes = [line for line in before[start:end] if line.strip()[:1] in ("", "#")]
+                kept += dropwhile(str.isspace, notes)
+            kept += after[new_start:new_end]
+        text = "".join(kept)
+        if not self._text.endswith("\n"):
+            return text.rstrip("\r\n")
+        was_last = self._text.startswith(text) and text.endswith(self._newline * 2)
+        return text.removesuffix(self._newline) if was_last else text
+
+    def _edited(self, place: Place, value: object) -> str:
+        document = tomlkit.parse(self._text)
+        change(document, place, value)
+        return document.as_string()

@@ -1,0 +1,1 @@
+"""The skill that teaches an agent to use Quire."""
