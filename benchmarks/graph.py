@@ -61,7 +61,7 @@ def reads(daemon: Connection, size: int) -> dict[str, Callable[[], object]]:
         return work
 
     return {
-        "empty round trip": partial(daemon.call, "v1.hello", caller="agent"),
+        "empty round trip": partial(daemon.call, "v1.daemon.status"),
         "show, 1 entity": read("show", 1, lambda g: {"names": [f"entity-{g * GROUP}"]}),
         "--where, 10 entities": read("search", GROUP, lambda g: {"where": [["batch", str(g)]]}),
         "keyword, 10 entities": read("search", GROUP, lambda g: {"query": rare_word(g)}),

@@ -66,3 +66,13 @@ def test_erased_history_is_in_no_file(solo):
     assert traces() == []
     assert solo.entity("keeper")["truths"] == {"note": "plain"}
     assert solo.names("search", query="stays") == ["keeper"]
+
+
+def test_an_entity_restored_from_an_archive_was_there_once(dev):
+    dev.new("api", "project", "speaks grpc")
+    then, archive = dev.moment(), dev.cwd / "archive.json"
+    dev.run("export", archive)
+    dev.graph("rm", names=["api"])
+    dev.run("import", archive)
+    assert dev.entity("api")["observations"] == ["speaks grpc"]
+    assert [each["id"] for each in dev.call("timeline.snapshot", time=then)["entries"]] == ["api"]

@@ -133,7 +133,9 @@ def test_what_is_a_skill(dev, upstream):
 def test_a_skill_that_breaks_upstream_is_kept(dev, upstream):
     dev.graph("skills.install", source=str(upstream), all=True)
     (upstream / "tdd/SKILL.md").write_bytes(b"caf\xe9")
-    assert dev.graph("skills.update")["skipped"] == ["tdd/SKILL.md: it is not UTF-8"]
+    (upstream / "review/SKILL.md").write_bytes(b"")
+    skipped = ["review/SKILL.md: it is empty", "tdd/SKILL.md: it is not UTF-8"]
+    assert dev.graph("skills.update")["skipped"] == skipped
     assert installed(dev) == ["review", "tdd"]
 
 

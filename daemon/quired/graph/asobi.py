@@ -43,7 +43,7 @@ def read_export(text: str) -> tuple[GraphDump, list[str]]:
     try:
         document = msgspec.json.decode(text)
         wrapped = isinstance(document, dict) and "graph" in document and "entities" not in document
-        export = msgspec.convert(document["graph"] if wrapped else document, _Export)
+        export = msgspec.convert(document["graph"] if wrapped else document, _Export, strict=False)
     except msgspec.ValidationError as error:
         raise QuireError("invalid_request", f"This is not a graph export: {error}.") from None
     except (msgspec.DecodeError, RecursionError) as error:

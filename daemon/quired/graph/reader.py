@@ -44,7 +44,9 @@ class Reader:
             SELECT {COLUMNS} FROM graph_entities AS e WHERE {where} AND {sight.entity}
             ORDER BY +e.id
         """
-        return [Row(*row) for row in self._db.rows(sql, sight.bind(**bindings))]
+        rows = map(Row._make, self._db.rows(sql, sight.bind(**bindings)))
+        # After an import, the past can have two entities of one name at once. The later one wins.
+        return list({row.name: row for row in rows}.values())
 
     def everything(self, sight: Sight) -> list[Row]:
         return self.rows(sight, "e.owner IN (:own, :outer)")

@@ -68,7 +68,7 @@ def dispatch(
 
     def change(edit: Edit) -> TaskOutcome:
         row, card = _claimable(reader, board, sight, params.task)
-        notes = [f"The claim of {card.claimed_by} expired."] if card.status == DISPATCHED else []
+        notes = [f"{_claim(card.claimed_by)} expired."] if card.status == DISPATCHED else []
         edit.observe(row.id, [*notes, f"Dispatched to {params.agent}."])
         edit.set_truth(row.id, "status", DISPATCHED)
         edit.set_truth(row.id, "claimed_by", params.agent)
@@ -85,9 +85,11 @@ def dispatch(
 def release(params: TaskParams, view: View, reader: Reader, editor: Editor) -> TaskOutcome:
     def change(edit: Edit) -> None:
         task = _held(edit, reader, Sight.of(view), params)
-        if (status := edit.truth(task, "status")) != DISPATCHED:
-            raise QuireError("invalid_state", f"{params.task!r} is {status}, so nobody holds it.")
-        edit.observe(task, [f"The claim of {edit.truth(task, 'claimed_by')} was released."])
+        if edit.truth(task, "status") != DISPATCHED:
+            raise QuireError(
+                "invalid_state", f"{params.task!r} is not {DISPATCHED}, so nobody holds it."
+            )
+        edit.observe(task, [f"{_claim(edit.truth(task, 'claimed_by'))} was released."])
         _set_status(edit, task, READY)
 
     editor.apply(change)
@@ -169,7 +171,8 @@ def _claimable(
 
 def _not_ready(card: TaskCard) -> QuireError:
     if card.column == "claimed":
-        return QuireError("conflict", f"{card.name!r} is already claimed by {card.claimed_by}.")
+        holder = card.claimed_by or "somebody"
+        return QuireError("conflict", f"{card.name!r} is already claimed by {holder}.")
     if card.status in (READY, DISPATCHED):
         return QuireError("invalid_state", f"{card.name!r} waits for {_some(card.waiting_on)}.")
     status = card.status or "without a status"
@@ -196,6 +199,10 @@ def _set_status(edit: Edit, task: int, status: str) -> None:
     if status == READY:
         edit.unset_truth(task, "claimed_by")
         edit.unset_truth(task, "lease_seconds")
+
+
+def _claim(holder: str | None) -> str:
+    return f"The claim of {holder}" if holder else "The claim"
 
 
 def _some(texts: list[str]) -> str:

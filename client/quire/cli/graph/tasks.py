@@ -113,5 +113,5 @@ def _remark(card: dict[str, Any]) -> str:
             f"waits for {', '.join(card['waiting_on'])}" if card["waiting_on"] else card["status"]
         )
     if card["column"] == "ready" and card["claim_expires_at"]:
-        return f"the claim of {card['claimed_by']} expired"
+        return f"expired: {card['claimed_by'] or 'a claim'}"
     return card["claimed_by"] or ""

@@ -5,7 +5,6 @@ has a `name` or a `description` in its front matter.
 """
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,9 +14,9 @@ from quire_protocol.errors import QuireError
 from quire_protocol.limits import RECORD_BYTES
 from quired import secrets
 from quired.files import decode_text
+from quired.importers.notes import parse_note
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_FIELD = re.compile(r"^(\w+):[ \t]*(.*)$", re.MULTILINE)
+_LONGEST_NAME = 255
 _NOT_ENTERED = (".git", ".quire", ".venv", "node_modules")
 
 
@@ -50,6 +49,10 @@ def discover(root: Path, root_name: str, version: str) -> Offer:
             if not (entry or header.keys() & {"name", "description"}):
                 continue
             name = header.get("name") or name
+            if not body.strip():
+                raise ValueError("it is empty")
+            if len(name) > _LONGEST_NAME:
+                raise ValueError(f"its name has more than {_LONGEST_NAME} characters")
             if name in offer.skills:
                 raise ValueError(f"another skill is named {name!r}")
             secrets.guard(body, "it")
@@ -65,18 +68,10 @@ def discover(root: Path, root_name: str, version: str) -> Offer:
 
 
 def front_matter(text: str) -> dict[str, str]:
-    """The text fields of a YAML header, each on one line."""
-    import yaml
-
-    if not (found := _FRONT_MATTER.match(text)):
-        return {}
-    try:
-        fields = yaml.load(found[1], yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        # Such as `description: Use when: ...`, which is common and is not YAML.
-        fields = {key: value.strip("\"' ") for key, value in _FIELD.findall(found[1])}
-    pairs = fields.items() if isinstance(fields, dict) else ()
-    return {key.lower(): " ".join(value.split()) for key, value in pairs if isinstance(value, str)}
+    """The fields of its header that matter to a skill, each on one line."""
+    note = parse_note(text)
+    fields = {key: " ".join(note.text(key).split()) for key in ("name", "description", "version")}
+    return {key: value for key, value in fields.items() if value}
 
 
 def _candidates(root: Path) -> Iterator[Path]:
