@@ -17,6 +17,10 @@ from quired.graph.walks import EITHER
 from quired.recall.layers import Document, Layer, Selection
 from quired.stores.projects import Projects
 from quired.stores.views import View
+from quired.synthesis import advice
+from quired.synthesis.items import entity_key
+from quired.synthesis.links import Links
+from quired.wiring import Services
 
 
 class GraphLayer(Layer):
@@ -24,9 +28,16 @@ class GraphLayer(Layer):
     feed = "graph_changes"
 
     def __init__(
-        self, db: Database, reader: Reader, editor: Editor, transfer: Transfer, projects: Projects
+        self,
+        db: Database,
+        reader: Reader,
+        editor: Editor,
+        transfer: Transfer,
+        projects: Projects,
+        services: Services,
     ) -> None:
         self._db = db
+        self._services = services
         self._reader = reader
         # Of the graph's services, only the layer is built when the daemon starts.
         projects.on_merge.append(transfer.move)
@@ -97,6 +108,8 @@ class GraphLayer(Layer):
             f"{each.source} {each.relation_type} {each.target}"
             for each in self._reader.relations(sight, EITHER, [row.name])
         ]
+        # `Links` needs the index, which needs this layer.
+        notes += advice.notes(view, self._services.get(Links), entity_key(row.id))
         text = f"# {row.name} ({row.type})\n\n{_text(entity)}\n"
         return Shown("graph", row.name, text, msgspec.to_builtins(entity), notes)
 
