@@ -31,7 +31,7 @@ def start_lock(home: str, seconds: float) -> Iterator[None]:
         message = f"Cannot use {home}: {error.strerror}. Set QUIRE_HOME to a folder of your own."
         raise QuireError("unavailable", message) from None
     try:
-        if not _acquire(lock, seconds):
+        if not _acquire(lock, fcntl.LOCK_EX, seconds):
             raise QuireError("timeout", "Another client is still starting the daemon. Try again.")
         yield
     finally:
@@ -106,7 +106,9 @@ def running_pid(home: str, patience: float = 0) -> int | None:
     except OSError:
         return None
     try:
-        return None if _acquire(lock, patience) else int(os.read(lock, 32) or 0) or None
+        # Shared, or two who look at once would take each other for the daemon.
+        is_free = _acquire(lock, fcntl.LOCK_SH, patience)
+        return None if is_free else int(os.read(lock, 32) or 0) or None
     finally:
         os.close(lock)
 
@@ -119,11 +121,11 @@ def _service(home: str) -> "Service | None":
     return installed(home)
 
 
-def _acquire(lock: int, seconds: float) -> bool:
+def _acquire(lock: int, kind: int, seconds: float) -> bool:
     deadline = time.monotonic() + seconds
     while True:
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(lock, kind | fcntl.LOCK_NB)
         except BlockingIOError:
             if time.monotonic() >= deadline:
                 return False

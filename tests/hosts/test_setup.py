@@ -13,7 +13,7 @@ from tests.harness import QUIRE, User
 
 HOSTS = ("claude", "codex", "gemini", "cursor", "vscode", "zed", "pi")
 THEIRS = {
-    ".claude/settings.json": '{\n  "hooks": {"SessionStart": [{"hooks": [{"command": "mine"}]}]}\n}',
+    ".claude/settings.json": '{\n  "hooks": {"SessionStart": [{"hooks": [{"command": "x"}]}]}\n}',
     ".claude.json": '{"mcpServers": {"other": {"env": {"KEY": "hunter2"}}}, "tips": 3}\n',
     ".codex/config.toml": '# mine\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "y"  # keep\n',
     ".config/zed/settings.json": '// Zed\n{\n  "vim_mode": true, // yes\n}\n',

@@ -42,6 +42,12 @@ class Scheduler(Worker):
             rest = min(rest, self._seconds_until(job))
         return max(rest, 0)
 
+    def finish(self) -> None:
+        # A job needs a moment to notice, and to end the model command that it is waiting for.
+        for turn in self._turns.values():
+            if turn.acquire(timeout=1):
+                turn.release()
+
     def states(self) -> list[JobState]:
         return [self._state(job) for job in self._jobs.values()]
 
