@@ -9,7 +9,9 @@ from quire.cli import output
 from quire.cli.calls import call
 from quire.cli.output import count
 from quire.cli.progress import describe_backlog, showing_backlog
+from quire.cli.receipts import Format
 from quire.cli.records import print_problems
+from quire.markup import escaped
 
 app = typer.Typer()
 model = typer.Typer(help="The embedding model.", no_args_is_help=True)
@@ -101,10 +103,19 @@ def reindex() -> None:
 @app.command()
 def doctor(
     repair: Annotated[bool, typer.Option("--repair", help="Mend what is disposable.")] = False,
+    format: Format = "text",
 ) -> None:
-    """Check the store, the index and the model. Never changes Markdown."""
-    diagnosis = call("v1.store.doctor", repair=repair)
-    output.present(diagnosis, _print_diagnosis)
+    """Check the store, its receipts, the index, the model and the agents.
+
+    It never changes Markdown.
+    """
+    from quire.setup.check import wiring_findings
+
+    diagnosis, wiring = call("v1.store.doctor", repair=repair), wiring_findings()
+    diagnosis["findings"] += wiring
+    diagnosis["healthy"] &= all(each["severity"] == "info" for each in wiring)
+    renderers = {"text": _print_diagnosis, "markdown": _tabulate, "json": output.print_json}
+    output.present(diagnosis, renderers[format])
     if not diagnosis["healthy"]:
         raise typer.Exit(1)
 
@@ -190,6 +201,14 @@ def _print_diagnosis(diagnosis: dict[str, Any]) -> None:
             output.say(f"  {finding['next_step']}")
     if diagnosis["healthy"]:
         output.say(("Healthy.", "green"))
+
+
+def _tabulate(diagnosis: dict[str, Any]) -> None:
+    output.say("| Severity | Check | Finding | Next step |\n|---|---|---|---|")
+    for each in diagnosis["findings"]:
+        severity = "repaired" if each["repaired"] else each["severity"]
+        cells = (severity, each["check"], each["message"], each["next_step"] or "")
+        output.say(f"| {' | '.join(map(escaped, cells))} |")
 
 
 def _describe_sessions(stats: dict[str, Any]) -> str:
