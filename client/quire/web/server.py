@@ -1,0 +1,49 @@
+"""Serving the pages on the loopback address."""
+
+import secrets
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from quire.web.guard import Guard
+from quire.web.pages import graph, inbox, overview, records, search, sessions
+from quire.web.visit import Connect, Site, not_found
+from quire_protocol.errors import QuireError
+
+
+def serve(connect: Connect, port: int, announce: Callable[[str], None]) -> None:
+    """Serve until interrupted. `announce` is given the address, which holds the secret."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        message = f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
+        raise QuireError("unavailable", message) from None
+    port = listener.getsockname()[1]
+    # In the path, not in a cookie: browsers send a cookie to every port of a host.
+    prefix = f"/{secrets.token_urlsafe(24)}"
+
+    routes = [
+        *(
+            route
+            for part in (overview, search, inbox, records, sessions, graph)
+            for route in part.ROUTES
+        ),
+        Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+    ]
+    app = Starlette(routes=[Mount(prefix, routes=routes)], exception_handlers={404: not_found})
+    app.state.site = Site(connect, prefix)
+    config = uvicorn.Config(
+        Guard(app, port, prefix),
+        log_level="warning",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+    )
+    announce(f"http://127.0.0.1:{port}{prefix}/")
+    uvicorn.Server(config).run([listener])
