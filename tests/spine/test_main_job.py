@@ -13,3 +13,12 @@ def test_a_paraphrase_finds_the_record_and_the_conversation(hybrid_user):
     assert money["hits"][0]["title"] == "Prices are in cents"
     hit = user.json("search", "what made continuous integration faster, caching?")["hits"][0]
     assert "I cached the node modules" in user.run("show", hit["id"]).stdout
+
+
+def test_the_demo_runs_for_real_and_leaves_nothing(hybrid_user):
+    scratch = hybrid_user.folder / "tmp"
+    scratch.mkdir()
+    shown = hybrid_user.run("demo", env={"TMPDIR": str(scratch)}).stdout
+    for expected in ("1. Prices are in cents", "one more cluster", "[stale]", "hybrid retrieval"):
+        assert expected in shown
+    assert list(scratch.iterdir()) == [] and not hybrid_user.home.exists()

@@ -1,0 +1,1 @@
+"""A small invented project, for `quire demo`."""
