@@ -1,0 +1,131 @@
+"""Search at scale: warm, as a whole process, from a stopped daemon, and against no shortcuts."""
+
+import argparse
+import itertools
+import json
+import subprocess
+import sys
+from pathlib import Path
+from statistics import mean
+from unittest.mock import patch
+
+from benchmarks.corpus import GeneratedVectors, Writer
+from benchmarks.inside import inside
+from benchmarks.timing import Timings, in_turns, milliseconds, process, report, scratch_user
+from quired.recall import candidates
+from quired.recall.embedding import Embedding
+from quired.recall.model import Model, Models, ModelSettings
+from tests.harness import MODEL_DIR, QUIRE, User
+
+EXHAUSTIVE = candidates.Effort(postings=2**60, pool=2**40, shortlist=2**40)
+
+
+def real_model() -> Model:
+    return Models(ModelSettings(dir=str(MODEL_DIR))).fetch()
+
+
+def fill(user: User, model: Model, *, records: int = 0, messages: int = 0, real: bool) -> None:
+    """Write, index and embed a corpus, unless a kept home has it already."""
+    written = user.folder / f"written-{records}-{messages}"
+    if not written.exists():
+        writer = Writer(seed=1)
+        writer.write_records(Path(user.call("store.root")["root"]) / "records", records)
+        user.stop()
+        writer.write_sessions(user.folder / ".claude", messages)
+        written.touch()
+    user.env["QUIRE_MODEL_ENABLED"] = "false"
+    with user.connect(timeout=36_000) as connection:
+        connection.call("v1.store.sync")
+    user.env["QUIRE_MODEL_ENABLED"] = "true"
+    with inside(user, read_only=False) as quire:
+        embedding = quire.services.get(Embedding)
+        if not embedding.is_done(model):
+            embedder = model if real else GeneratedVectors(model)
+            while embedding.embed_some(embedder):
+                pass
+
+
+def warm(user: User, model: Model, questions: list[str], name: str, **params: object) -> None:
+    """Every search has a new question."""
+    asked, embedded = iter(questions), iter(questions)
+    with user.connect() as connection:
+
+        def search() -> None:
+            found = connection.call("v1.search", query=next(asked), **params)
+            assert found["retrieval_mode"] == "hybrid" and found["hits"]
+
+        timings = in_turns(search, lambda: model.embed(next(embedded)), rounds=len(questions) - 2)
+    report(name, timings[0], "embedding the query", timings[1])
+
+
+def processes(user: User, questions: list[str]) -> None:
+    asked = itertools.cycle(questions)
+
+    def invoke() -> None:
+        request = json.dumps({"version": 1, "query": next(asked)})
+        process(user, QUIRE, "invoke", "search", input=request)()
+
+    search, typer, invoked, bare = in_turns(
+        lambda: process(user, QUIRE, "search", next(asked))(),
+        process(user, sys.executable, "-c", "import typer"),
+        invoke,
+        process(user, sys.executable, "-c", "pass"),
+    )
+    report("quire search, piped", search, "python -c 'import typer'", typer)
+    report("quire invoke search", invoked, "python -c pass", bare)
+
+
+def cold(user: User, questions: list[str]) -> None:
+    first, floor = Timings(), Timings()
+    for question in questions[:7]:
+        user.stop()
+        first.append(milliseconds(process(user, QUIRE, "search", question)))
+        floor.append(milliseconds(process(user, sys.executable, "-c", "import fastembed")))
+    report("first answer from a stopped daemon", first, "python -c 'import fastembed'", floor)
+
+
+def resident_megabytes(user: User) -> float:
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(user.pid)])) * 1024 / 1e6
+
+
+def overlap(user: User, questions: list[str]) -> float:
+    """The share of the exhaustive top ten that the shortcuts find."""
+    with inside(user) as quire:
+
+        def top(question: str) -> set[str]:
+            return {hit["id"] for hit in quire.call("v1.search", query=question)["hits"]}
+
+        quick = [top(question) for question in questions]
+        with patch.object(candidates, "effort", lambda *_: EXHAUSTIVE):
+            exact = [top(question) for question in questions]
+    return mean(len(found & right) / len(right) for found, right in zip(quick, exact, strict=True))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    size = parser.add_mutually_exclusive_group(required=True)
+    size.add_argument("--records", type=int, default=0)
+    size.add_argument("--messages", type=int, default=0)
+    parser.add_argument("--real-vectors", action="store_true", help="embed messages for real")
+    parser.add_argument("--exhaustive", type=int, default=50, help="questions for the overlap")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the home")
+    options = parser.parse_args()
+
+    model, writer = real_model(), Writer(seed=2)
+    questions = [writer.question() for _ in range(600)]
+    with scratch_user(options.keep) as user:
+        real = options.real_vectors or bool(options.records)
+        fill(user, model, records=options.records, messages=options.messages, real=real)
+        warm(user, model, questions[:300], "warm search")
+        if options.messages:
+            warm(user, model, questions[300:], "warm search in one project", project="p1")
+        processes(user, questions)
+        print(f"resident memory: {resident_megabytes(user):.0f} MB")
+        cold(user, questions)
+        if options.exhaustive:
+            share = overlap(user, questions[: options.exhaustive])
+            print(f"top-10 overlap with exhaustive search: {share:.3f}")
+
+
+if __name__ == "__main__":
+    main()
