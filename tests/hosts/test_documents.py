@@ -22,6 +22,7 @@ TOML = [
     "",
     'model = "x"  # mine\n',
     'model = "x"',
+    "a = 1\r\nb = 2\n",
     '[servers.x]\ncommand = "y"\n\n# about the next\n[features]\na = true\n\n',
     '\ufeff[servers.x]\r\ncommand = "y"  # mine\r\n',
     'servers = { x = { command = "y" } }\n',
@@ -36,7 +37,7 @@ def test_removing_what_was_added_gives_back_every_byte(kind, text):
     document.put(PLACE, ENTRY)
     added = kind(document.text)
     assert added.get(*PLACE) == ENTRY
-    assert ("\r\n" not in text) or "\n" not in added.text.replace("\r\n", "")
+    assert not text.endswith("\r\n") or "\n" not in added.text.replace("\r\n", "")
     added.delete(PLACE)
     assert added.text == text
 

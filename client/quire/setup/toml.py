@@ -41,8 +41,9 @@ class TomlDocument(Document):
         text = "".join(kept)
         if not self._text.endswith("\n"):
             return text.rstrip("\r\n")
-        was_last = self._text.startswith(text) and text.endswith(self._newline * 2)
-        return text.removesuffix(self._newline) if was_last else text
+        # If the table came last, the blank line before it goes too.
+        was_last = self._text.startswith(text) and kept and kept[-1].isspace()
+        return "".join(kept[:-1]) if was_last else text
 
     def _edited(self, place: Place, value: object) -> str:
         document = tomlkit.parse(self._text)

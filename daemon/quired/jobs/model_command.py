@@ -22,6 +22,7 @@ from quired.server.lifetime import Lifetime
 T = TypeVar("T")
 
 _OUTPUT_BYTES = 1024 * 1024
+_SESSION_VARIABLES = {"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR"}
 
 
 class ExtractSettings(Settings, frozen=True):
@@ -76,7 +77,7 @@ class ModelCommand:
                 child = subprocess.Popen(
                     self._words,
                     cwd=self.folder,
-                    env=os.environ | {"QUIRE_HOOKS": "off", "PWD": str(self.folder)},
+                    env=self._environment(),
                     stdin=stdin,
                     stdout=stdout,
                     stderr=stderr,
@@ -88,6 +89,11 @@ class ModelCommand:
                 complaint = redact(_text(stderr)).strip()[-300:] or "no message"
                 raise self._failure("unavailable", f"ended with status {status} ({complaint})")
             return _text(stdout)
+
+    def _environment(self) -> dict[str, str]:
+        # The daemon outlives the agent's session that started it, and is no part of that session.
+        inherited = {name: os.environ[name] for name in os.environ.keys() - _SESSION_VARIABLES}
+        return inherited | {"QUIRE_HOOKS": "off", "PWD": str(self.folder)}
 
     def _wait(self, child: subprocess.Popen[bytes], *outputs: IO[bytes]) -> int:
         deadline = time.monotonic() + self._seconds

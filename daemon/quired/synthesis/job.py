@@ -119,7 +119,7 @@ class Synthesize(Job):
         for item in items:
             if item.digest not in vectors:
                 self._lifetime.checkpoint()
-                model, document = self._models.get(), item.document
+                model, document = self._models.load(), item.document
                 vectors[item.digest] = model.embed(model.chunks(document.title, document.text)[0])
         return [vectors[item.digest] for item in items]
 
