@@ -240,3 +240,14 @@ def test_review_is_off_only_where_the_users_config_says(user):
     assert (hidden["outcome"], hidden["related_id"]) == ("requires_approval", None)
     archived = user.call("records.propose_archive", id=second["record_id"], caller="agent")
     assert (archived["status"], bodies(user)) == ("archived", ["private"])
+
+
+def test_candidates_follow_a_clone_into_its_project_once_it_is_trusted(shop):
+    shop.call("store.init", view="project", shared=True)
+    shop.git("add", ".")
+    shop.git("commit", "-qm", "Share memory")
+    shop.git("clone", "-q", ".", clone := shop.folder / f"{shop.cwd.name}-clone")
+    propose(shop, "Port", "8000", cwd=str(clone))
+    assert inbox(shop) == []
+    shop.call("store.init", view="project", cwd=str(clone))
+    assert [each["title"] for each in inbox(shop, cwd=str(clone))] == ["Port"]

@@ -87,15 +87,16 @@ class Catalog:
         found.sort(key=lambda each: (not each.current, view.stores.index(each.store)))
         return [each for each in found if each.store == found[0].store]
 
-    def naming(self, view: View, record_id: str, *, past: bool = False) -> list[Version]:
-        """The records and candidates whose `supersedes` lists this id."""
+    def naming(self, view: View, target: Version, *, past: bool = False) -> list[Version]:
+        """The records and candidates that supersede `target`. That acts within one store."""
         where = f"""
             v.id IN (
                 SELECT linked.id FROM record_versions AS linked INDEXED BY record_versions_linked
                 WHERE record ->> 'supersedes' != '[]' AND instr(record ->> 'supersedes', :id)
-            ) AND (:past OR {CURRENT})
+            ) AND +v.store = :store AND (:past OR {CURRENT})
         """
-        return self.fresh(view, where, {"id": record_id, "past": past})
+        bindings = {"id": target.record.id, "store": target.store.key, "past": past}
+        return self.fresh(view, where, bindings)
 
     def holders(self, store: Store, key: str | None) -> list[Version]:
         """The active records of `store` that have this key, whoever may see them."""

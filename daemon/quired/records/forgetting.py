@@ -60,12 +60,8 @@ class Eraser:
             erased = Erased(self._history.of(view, reference))
             store, record = erased.last.store, erased.last.record
             # A request to retire the record bears its title.
-            requests = [
-                each
-                for each in self._catalog.naming(view, record.id, past=True)
-                if each.record.proposes and each.store == store
-            ]
-            doomed = [*erased.versions, *requests]
+            linked = self._catalog.naming(view, erased.last, past=True)
+            doomed = [*erased.versions, *(each for each in linked if each.record.proposes)]
             # Files first: after a crash the versions are still there to be destroyed again.
             self._journal.apply({Path(each.record.path): None for each in doomed if each.current})
             tombstones = [

@@ -17,7 +17,9 @@ from quired.home import Home
 from quired.records import folder
 from quired.records.folder import Reading
 from quired.records.markdown import Malformed
+from quired.records.merging import merge_projects
 from quired.records.rows import FORGOTTEN, INSERT_VERSION, version_row
+from quired.stores.projects import Projects
 from quired.stores.store import Store
 from quired.watching import FolderWatch
 from quired.workers import Worker
@@ -40,8 +42,9 @@ class Observer(Worker):
 
     name = "watch-records"
 
-    def __init__(self, home: Home, db: Database) -> None:
+    def __init__(self, home: Home, db: Database, projects: Projects) -> None:
         super().__init__()
+        projects.on_merge.append(partial(merge_projects, home, db))
         self._home = home
         self._db = db
         self._watch = FolderWatch()

@@ -43,8 +43,7 @@ def git_history(erased: Erased) -> Iterator[Remnant]:
 @traces
 def relatives(view: View, erased: Erased, catalog: Catalog) -> Iterator[Remnant]:
     """A replacement inherits the words of the record that it replaces."""
-    record = erased.last.record
-    linked = [catalog.lookup(view, each) for each in record.supersedes]
-    for each in filter(None, [*linked, *catalog.naming(view, record.id)]):
+    linked = [catalog.lookup(view, each) for each in erased.last.record.supersedes]
+    for each in filter(None, [*linked, *catalog.naming(view, erased.last)]):
         remedy = f"Read it, and if need be: quire forget {short_id(each.record.id)} --destroy"
         yield Remnant("record", each.record.id, remedy)

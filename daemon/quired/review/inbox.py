@@ -105,7 +105,7 @@ class Candidates:
                     v for id in each.record.supersedes for v in self._catalog.named(view, id)
                 ]
             else:
-                successors = self._catalog.naming(view, each.record.id)
+                successors = self._catalog.naming(view, each)
                 linked += [v for v in successors if v.record.status in ("active", "superseded")]
         for each, overlap in self._restatements.same_subject(store, record):
             if each.record.status == "active" and (

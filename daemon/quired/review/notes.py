@@ -20,7 +20,7 @@ def standing(view: View, version: Version, catalog: Catalog) -> Iterator[str]:
     }
     if record.standing in explanations:
         yield f"{record.standing}: {explanations[record.standing]}"
-    for other in (each.record for each in catalog.naming(view, record.id)):
+    for other in (each.record for each in catalog.naming(view, version)):
         if other.status == "candidate":
             yield f"under review: {short_id(other.id)} would change it"
         elif other.status != "rejected":

@@ -4,14 +4,12 @@ import threading
 from dataclasses import replace
 
 from quire_protocol.errors import QuireError
-from quire_protocol.methods.receipts import SAFE_STATES
-from quire_protocol.methods.records import Record, Retirement, Source
+from quire_protocol.methods.records import Overlap, Record, Retirement, Source
 from quire_protocol.methods.review import Outcome, Proposal, ProposeParams, RetireParams
 from quire_protocol.times import parse_time, stamp
 from quired.ids import short_id
 from quired.receipts.issuing import Issuer
 from quired.receipts.judge import is_receipt
-from quired.receipts.states import Receipts
 from quired.records import markdown
 from quired.records.catalog import Catalog, Version, whole
 from quired.records.lifecycle import retirement, status_after
@@ -19,11 +17,11 @@ from quired.records.observer import Observer
 from quired.records.texts import checked, first_version, inheritance, normalised, revised
 from quired.records.writer import Writer
 from quired.review.policy import Policy
-from quired.review.restatements import Restated, Restatements, is_live
+from quired.review.repeats import Repeats
+from quired.review.restatements import Restatements
 from quired.stores.store import Store
 from quired.stores.views import View
 
-_SETTINGS = ("kind", "tags", "aliases", "related", "key", "priority", "confidence", "access")
 _REQUESTS = {"archive": "Archive", "no_longer_valid": "No longer valid", "retract": "Retract"}
 _OVERLAPS = {
     "key": "It has the key of",
@@ -41,7 +39,7 @@ class Proposals:
         observer: Observer,
         writer: Writer,
         issuer: Issuer,
-        receipts: Receipts,
+        repeats: Repeats,
     ) -> None:
         self._policy = policy
         self._restatements = restatements
@@ -49,7 +47,7 @@ class Proposals:
         self._observer = observer
         self._writer = writer
         self._issuer = issuer
-        self._receipts = receipts
+        self._repeats = repeats
         # Of two proposals that say the same, the second must see the first. This is not the
         # observer's lock, which would hold up every other write while we search.
         self._turn = threading.Lock()
@@ -75,11 +73,11 @@ class Proposals:
                 if error.code != "invalid_record":
                     raise
                 return Proposal(outcome="invalid", message=error.message)
-            if repeated := self._repeated(view, store, record, target):
+            if repeated := self._repeats.find(view, store, record, target):
                 return _duplicate(repeated.record)
-            if target:
-                return self._replace(view, text, target)
-            return self._add(view, text, self._restatements.restated(store, record))
+            if target is None and (restated := self._restatements.restated(store, record)):
+                return self._restate(view, text, *restated)
+            return self._submit(view, store, text, target)
 
     def retire(
         self, view: View, params: RetireParams, reason: Retirement, at: str | None = None
@@ -95,7 +93,7 @@ class Proposals:
                 return _proposal("accepted", retired, None, f"It is now {retired.standing}.")
             retirement(record, reason, at)  # refuses what could never be approved
             note = params.note or ""
-            for each in self._catalog.naming(whole(store), record.id):
+            for each in self._catalog.naming(whole(store), target):
                 asked = each.record
                 same = asked.status == "candidate" or normalised(asked.body) == normalised(note)
                 if asked.proposes == reason and asked.access in view.access and same:
@@ -112,23 +110,31 @@ class Proposals:
             held = self._hold(store, first_version(None, store.scope, "candidate", request))
         return _proposal("requires_approval", held, record, _awaiting(held))
 
-    def _needs_approval(self, view: View, store: Store, touched: Version | None = None) -> bool:
-        """The rule for agents. Even without review, they change nothing that they cannot see."""
-        hidden = touched is not None and touched.record.access not in view.access
+    def _needs_approval(self, view: View, store: Store, key: str | None = None) -> bool:
+        """The rule for agents. Even without review, they displace nothing that they cannot see."""
+        holders = self._catalog.holders(store, key)
+        hidden = any(each.record.access not in view.access for each in holders)
         return view.agent and (self._policy.reviews(store) or hidden)
 
-    def _add(self, view: View, text: str, restated: Restated | None) -> Proposal:
-        if restated is None:
-            if self._needs_approval(view, view.store):
-                held = self._hold(view.store, text)
-                return _proposal("requires_approval", held, None, _awaiting(held))
-            added = self._writer.activate(view.store, text, vouched=not view.agent)
-            return _proposal("accepted", added, None, "It is stored.")
-        old, overlap = restated
+    def _submit(self, view: View, store: Store, text: str, target: Version | None) -> Proposal:
+        """Put `text` in force, in the place of any `target`, or else hold it for review."""
+        old = target.record if target else None
+        with self._observer.lock:
+            if target:
+                self._catalog.find(view, target.record.id).require(target.digest)
+            if self._needs_approval(view, store, checked(text).key):
+                held = self._hold(store, revised(text, {"supersedes": old and [old.id]}))
+                return _proposal("requires_approval", held, old, _awaiting(held))
+            replacing = [target] if target else []
+            new = self._writer.activate(store, text, replacing, vouched=not view.agent)
+        replaced = [f"It replaces {short_id(each)}." for each in new.supersedes]
+        return _proposal("accepted", new, old, " ".join(replaced) or "It is stored.")
+
+    def _restate(self, view: View, text: str, old: Version, overlap: Overlap) -> Proposal:
         # A guess waits for a person. A key is no guess, so it may act where nobody reviews.
         certain = overlap == "key" and old.record.status == "active"
-        if certain and view.agent and not self._needs_approval(view, old.store, old):
-            return self._replace(view, text, old)
+        if certain and view.agent and not self._needs_approval(view, old.store, old.record.key):
+            return self._submit(view, old.store, text, old)
         links = {"supersedes": [old.record.id], "overlap": overlap}
         held = self._hold(old.store, revised(text, links))
         if old.record.access not in view.access:
@@ -136,56 +142,9 @@ class Proposals:
         why = f"{_OVERLAPS[overlap]} {short_id(old.record.id)}, which it would replace."
         return _proposal("possible_overlap", held, old.record, f"{why} {_awaiting(held)}")
 
-    def _replace(self, view: View, text: str, target: Version) -> Proposal:
-        store, old = target.store, target.record
-        with self._observer.lock:
-            self._catalog.find(whole(store), old.id).require(target.digest)
-            touched = [target, *self._catalog.holders(store, checked(text).key)]
-            if any(self._needs_approval(view, store, each) for each in touched):
-                held = self._hold(store, revised(text, {"supersedes": [old.id]}))
-                return _proposal("requires_approval", held, old, _awaiting(held))
-            new = self._writer.activate(store, text, [target], vouched=not view.agent)
-        return _proposal("accepted", new, old, f"It replaces {short_id(old.id)}.")
-
     def _hold(self, store: Store, text: str) -> Record:
         path = store.candidates / markdown.file_name(checked(text))
         return self._writer.commit(store, {str(path): text})
-
-    def _repeated(
-        self, view: View, store: Store, new: Record, target: Version | None
-    ) -> Version | None:
-        """What `new` adds nothing to: a record, a candidate, or something already turned down."""
-        alike = self._restatements.same_text(store, new)
-        alike = [each for each in alike if each.record.access in view.access]
-        for each in filter(is_live, alike):
-            if (each.record.kind, normalised(each.record.title)) != (
-                new.kind,
-                normalised(new.title),
-            ):
-                continue
-            if target is None and not self._renews(view, new, each):
-                return each
-            if target and not _amends(new, each.record) and _stands_for(each, target):
-                return each
-        if not view.agent:
-            return None
-        # A replacement that changes only a tag has the body of its record, and of other such.
-        refused = [each for each in alike if target is None or not _amends(new, each.record)]
-        refused += [
-            each
-            for each, _ in self._restatements.same_subject(store, new)
-            if each.record.access in view.access and _messages(each.record) & _messages(new)
-        ]
-        turned_down = ("rejected", "retracted")
-        return next(
-            (v for v in refused if v.record.standing in turned_down and not v.record.proposes), None
-        )
-
-    def _renews(self, view: View, new: Record, old: Version) -> bool:
-        """Whether `new` brings a receipt for a record whose own no longer holds."""
-        if old.record.status != "active" or not any(map(is_receipt, new.sources)):
-            return False
-        return self._receipts.states(view, [old])[old.row] not in SAFE_STATES
 
 
 def _fault(params: ProposeParams) -> str | None:
@@ -203,27 +162,6 @@ def _fault(params: ProposeParams) -> str | None:
 def _attributable(source: Source) -> bool:
     cited = source.reference or source.session_id or source.message_start or ""
     return bool(cited.strip()) or is_receipt(source)
-
-
-def _amends(new: Record, old: Record) -> bool:
-    """Whether `new`, whose body is that of `old`, differs from it in anything that matters."""
-
-    def substance(record: Record) -> list[object]:
-        receipts = [
-            (s.file, s.content_hash, s.watched_hashes) for s in record.sources if is_receipt(s)
-        ]
-        settings = [getattr(record, name) for name in _SETTINGS]
-        return [normalised(record.title), record.valid_to, receipts, *settings]
-
-    return substance(new) != substance(old) or new.valid_from not in (None, old.valid_from)
-
-
-def _stands_for(version: Version, target: Version) -> bool:
-    return target.record.id in (version.record.id, *version.record.supersedes)
-
-
-def _messages(record: Record) -> set[str]:
-    return {each.message_start for each in record.sources if each.message_start}
 
 
 def _duplicate(record: Record) -> Proposal:

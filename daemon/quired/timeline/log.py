@@ -22,10 +22,9 @@ def log(params: IdParams, view: View, history: History, catalog: Catalog) -> Rec
             zip([None, *versions], versions, strict=False), 1
         )
     ]
-    record_id = versions[0].record.id
-    successors = [each.record for each in catalog.naming(view, record_id)]
+    successors = [each.record for each in catalog.naming(view, versions[-1])]
     approved = [each.id for each in successors if each.status not in ("candidate", "rejected")]
-    return RecordLog(record_id, entries, approved)
+    return RecordLog(versions[-1].record.id, entries, approved)
 
 
 def _entry(number: int, before: Version | None, version: Version) -> LogEntry:
