@@ -92,3 +92,24 @@ def test_audit_finds_half_of_a_supersession(shop):
     write_by_hand(shop, "Orphan", "Gone.", status="superseded")
     findings = shop.call("records.audit")["findings"]
     assert sorted(each["rule"] for each in findings) == ["active_target", "no_successor"]
+
+
+def test_embeddings_suggest_duplicates_and_never_a_contradiction(hybrid_user):
+    user = hybrid_user
+    pairs = [
+        [
+            user.add("Test framework", "The team writes Python tests with pytest, not unittest."),
+            user.add("Testing tool", "For Python testing the team prefers pytest over unittest."),
+        ],
+        [
+            user.add("Query cache", "The query cache is enabled in production."),
+            user.add("Query cache", "The query cache is disabled in production."),
+        ],
+    ]
+    user.add("Releases", "We ship on Tuesdays.")
+    user.run("sync", "--wait")
+    findings = user.call("records.audit")["findings"]
+    assert [each["record_ids"] for each in findings] == [[r["id"] for r in pair] for pair in pairs]
+    assert {(each["kind"], each["rule"], each["confidence"]) for each in findings} == {
+        ("relation_duplicate_or_refinement", "same_meaning", "low")
+    }

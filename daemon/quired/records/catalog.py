@@ -15,7 +15,6 @@ from quired.db.database import Database, as_json
 from quired.files import signature
 from quired.ids import short_id
 from quired.records.filters import CURRENT, conditions
-from quired.records.filters import statuses as statuses
 from quired.records.observer import Observer
 from quired.records.texts import normalised
 from quired.records.validity import standing

@@ -51,6 +51,7 @@ class RecordLayer(Layer):
                     tags=[*record.tags, *filter(None, [record.key])],
                     file_name=Path(path).name,
                     time=record.valid_from or record.created_at,
+                    historical=not current,
                 )
             )
         return documents

@@ -1,16 +1,14 @@
 """What follows a project when it turns out to be a clone of another."""
 
 from quired.db.database import Database
-from quired.files import make_folder, sync_folder
+from quired.db.journal import Journal
 from quired.home import Home
 
 
-def merge_projects(home: Home, db: Database, former: str, remaining: str) -> None:
-    """Candidates and tombstones are filed under a project's id; all else under a checkout's."""
+def merge_projects(home: Home, db: Database, journal: Journal, former: str, remaining: str) -> None:
+    """Candidates and tombstones are filed under a project's id; versions under a checkout's."""
     sql = "UPDATE OR REPLACE forgotten_records SET owner = ? WHERE owner = ?"
     db.execute(sql, (remaining, former))
-    destination = home.candidates(remaining)
-    make_folder(destination)
-    for path in home.candidates(former).glob("*.md"):
-        path.rename(destination / path.name)
-    sync_folder(destination)
+    if files := list(home.candidates(former).glob("*.md")):
+        moved = {home.candidates(remaining) / path.name: path.read_bytes() for path in files}
+        journal.apply({**moved, **dict.fromkeys(files)})

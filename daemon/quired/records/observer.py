@@ -12,6 +12,7 @@ import apsw
 
 from quire_protocol.times import stamp
 from quired.db.database import Database, as_json
+from quired.db.journal import Journal
 from quired.files import make_folder, signature
 from quired.home import Home
 from quired.records import folder
@@ -42,9 +43,9 @@ class Observer(Worker):
 
     name = "watch-records"
 
-    def __init__(self, home: Home, db: Database, projects: Projects) -> None:
+    def __init__(self, home: Home, db: Database, journal: Journal, projects: Projects) -> None:
         super().__init__()
-        projects.on_merge.append(partial(merge_projects, home, db))
+        projects.on_merge.append(partial(merge_projects, home, db, journal))
         self._home = home
         self._db = db
         self._watch = FolderWatch()

@@ -77,6 +77,11 @@ class Relation(NamedTuple):
     rule: str
     evidence: str
 
+    @property
+    def decided(self) -> bool:
+        """Whether it calls for a person to look at the two."""
+        return self.name not in ("related", "unrelated", "unknown")
+
 
 def analyze(left: Statement, right: Statement) -> Relation:
     """The first rule that fits. Those that call for action need the same kind and scope."""

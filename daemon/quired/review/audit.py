@@ -1,9 +1,7 @@
 """What `quire audit` looks for. Each check only reads."""
 
 import shlex
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Literal
 
 from quire_protocol.methods.records import Record, RecordFilter
@@ -14,12 +12,9 @@ from quired.records.extensions import audits
 from quired.records.filters import CURRENT
 from quired.records.forgetting import Eraser
 from quired.records.lifecycle import MOVES
-from quired.records.texts import normalised
-from quired.records.validity import coincide
-from quired.review.analyzer import Relation, analyze, likely_pairs
+from quired.review.analyzer import Relation
 from quired.review.inbox import Candidates, days_since
-from quired.review.restatements import statement
-from quired.server.lifetime import Lifetime
+from quired.review.relations import Relations
 from quired.stores.views import View
 
 
@@ -52,43 +47,8 @@ def stale_checkpoints(params: AuditParams, view: View, catalog: Catalog) -> Iter
 
 
 @audits
-def relations(view: View, catalog: Catalog, lifetime: Lifetime) -> Iterator[AuditFinding]:
-    groups = defaultdict(list)
-    keyed = defaultdict(list)
-    in_force = catalog.matching(view, RecordFilter(include_future=True))
-    for each in sorted(in_force, key=lambda each: each.record.created_at or each.known_from):
-        if each.record.kind != "knowledge":
-            groups[each.store, each.record.kind].append(each)
-        if each.record.key:
-            keyed[each.store, normalised(each.record.key)].append(each)
-
-    found: dict[tuple[str, str], AuditFinding] = {}
-    for older, newer, relation in (each for group in keyed.values() for each in _same_key(group)):
-        found[older.record.id, newer.record.id] = _related(older, newer, relation)
-    for group in groups.values():
-        for older, newer, relation in _by_words(group):
-            lifetime.checkpoint()
-            if relation.name not in ("related", "unrelated", "unknown"):
-                found[older.record.id, newer.record.id] = _related(older, newer, relation)
-    return iter(found.values())
-
-
-Pair = tuple[Version, Version, Relation]
-
-
-def _same_key(group: list[Version]) -> Iterator[Pair]:
-    """Quire writes no such pair, but merging two branches can."""
-    for older, newer in pairwise(group):
-        if coincide(older.record, newer.record):
-            evidence = f"Both are active under the key {newer.record.key!r}."
-            yield older, newer, Relation("equivalent", "high", "same_key", evidence)
-
-
-def _by_words(group: list[Version]) -> Iterator[Pair]:
-    statements = [statement(each.record) for each in group]
-    for first, second in sorted(likely_pairs(statements)):
-        if coincide(group[first].record, group[second].record):
-            yield group[first], group[second], analyze(statements[first], statements[second])
+def relations(view: View, finder: Relations) -> Iterator[AuditFinding]:
+    return (_related(*pair) for pair in finder.among(view))
 
 
 def _related(older: Version, newer: Version, relation: Relation) -> AuditFinding:

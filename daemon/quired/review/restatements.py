@@ -100,8 +100,7 @@ class Restatements:
         """Positive if the two seem to be about the same fact."""
         ours, theirs = statement(new), statement(old)
         relation, shared = analyze(ours, theirs), overlap(ours.terms, theirs.terms)
-        decided = relation.name not in ("related", "unrelated", "unknown")
-        if relation.name == "equivalent" or (decided and shared >= _SAME_WORDS):
+        if relation.name == "equivalent" or (relation.decided and shared >= _SAME_WORDS):
             return 1 + shared
         try:
             model = self._models.get()
