@@ -41,12 +41,17 @@ class Scene:
         self.start = moment()
 
         cited = [{"file": "app.py", "lines": [1, 1], "reference": MARK}]
-        marked = {"tags": [LURE, MARK], "sources": cited, "priority": "critical"}
+        marked = {
+            "tags": [LURE, MARK],
+            "sources": cited,
+            "priority": "critical",
+            "valid_from": "30d",
+        }
         hidden = [
             user.add(f"{LURE} {MARK} {kind}", MARK, kind=kind, access="human", **marked)
             for kind in ("preference", "checkpoint")
         ]
-        hidden.append(user.add(LURE, MARK, access="human", key=LURE, valid_from="30d", **marked))
+        hidden.append(user.add(LURE, MARK, access="human", key=LURE, **marked))
         hidden.append(user.add(f"{LURE} {MARK} global", MARK, access="human", view="global"))
         formerly_open = user.add(f"{LURE} {MARK} once", f"{MARK} once", **marked)
         self.while_open = moment()
