@@ -51,7 +51,7 @@ def test_an_edit_that_mends_an_older_failure_is_a_fix_and_is_found_once():
         pytest.param([ran("pytest", MISSING), ran("pytest")], id="flaky"),
         pytest.param([edited("a"), ran("make", WRONG), edited("a"), ran("make")], id="own slip"),
         pytest.param([ran("cat a", "permission denied"), ran("sudo cat a")], id="only looking"),
-        pytest.param([ran("make", "Exit code 1"), edited("a"), ran("make")], id="no cause"),
+        pytest.param([ran("make", "Exit code 1\nFAIL"), edited("a"), ran("make")], id="no cause"),
         pytest.param([ran("make", WRONG), *map(edited, "abcd"), ran("make")], id="many changes"),
     ],
 )

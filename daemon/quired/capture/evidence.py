@@ -67,8 +67,7 @@ _TURNS = """
 """
 _STEPS = """
     SELECT c.call_seq, c.message_uuid, r.message_uuid, c.name, c.input_json, c.file_path,
-           r.is_error,
-           substr(r.content, 1, 1500) || substr(r.content, max(1501, length(r.content) - 1500))
+           r.is_error, iif(r.is_error, r.content, substr(r.content, -3000))
     FROM tool_calls AS c
     JOIN tool_results AS r ON r.tool_use_id = c.id
     JOIN messages AS m ON m.uuid = c.message_uuid

@@ -15,7 +15,9 @@ _MOST_CHANGES = 3
 _LONGEST_COMMAND = 200
 
 _ERROR = re.compile(
-    r"\b\w*(?:Error|Exception)\b[:\[]|\b(?:error|fatal|panic)\b(?:\[\w+\]| TS\d+)?:|^FAIL|npm ERR!"
+    r"\b\w*(?:Error|Exception)\b[:\[]|\b(?:error|fatal|panic)\b(?:\[\w+\]| TS\d+)?:"
+    r"|^(?:--- )?FAIL(?:ED)?\b:?[ \t]+\S|npm ERR!",
+    re.MULTILINE,
 )
 _SURROUNDINGS = re.compile(
     r"command not found|: not found\b|No module named|Cannot find (?:module|package) ['\"][^./]"
