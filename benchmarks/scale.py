@@ -40,9 +40,7 @@ def fill(user: User, model: Model, *, records: int = 0, messages: int = 0, real:
     with inside(user, read_only=False) as quire:
         embedding = quire.services.get(Embedding)
         if not embedding.is_done(model):
-            embedder = model if real else GeneratedVectors(model)
-            while embedding.embed_some(embedder):
-                pass
+            embedding.catch_up(model if real else GeneratedVectors(model))
 
 
 def warm(user: User, model: Model, questions: list[str], name: str, **params: object) -> None:

@@ -16,11 +16,14 @@ from quired.recall.mirror import drop_blocks, pack
 from quired.recall.model import Model, Models, Unusable
 from quired.recall.storing import link
 from quired.recall.vectors import quantised
+from quired.server.lifetime import Lifetime
 from quired.workers import Worker
 
 _BATCH = 64
 _BATCH_SECONDS = 0.5
 """A batch ends early after this long, so that a record just written does not wait behind it."""
+_NICENESS = 10
+"""Not the lowest, since a request must wait whenever this thread holds Python's lock."""
 
 Embedded = tuple[int, int, list[tuple[bytes, bytes]]]
 
@@ -28,10 +31,12 @@ Embedded = tuple[int, int, list[tuple[bytes, bytes]]]
 class Embedding(Worker):
     name = "embed"
 
-    def __init__(self, db: Database, models: Models) -> None:
+    def __init__(self, db: Database, models: Models, lifetime: Lifetime) -> None:
         super().__init__()
         self._db = db
         self._models = models
+        self._lifetime = lifetime
+        self._hurrying = threading.Lock()
         db.on_write.append(self.bell.set)
         models.on_wanted.append(self.bell.set)
 
@@ -45,9 +50,17 @@ class Embedding(Worker):
                 return None
             model = self._models.fetch()
         _yield_the_processor()
-        return 0 if self.embed_some(model) else None
+        if self._hurrying.locked():
+            return _BATCH_SECONDS
+        return 0 if self._embed_some(model) else None
 
-    def embed_some(self, model: Model) -> bool:
+    def catch_up(self, model: Model) -> None:
+        """Embed everything now, at the caller's priority. The worker stands aside meanwhile."""
+        with self._hurrying:
+            while self._embed_some(model):
+                self._lifetime.checkpoint()
+
+    def _embed_some(self, model: Model) -> bool:
         """Embed the documents whose turn it is. Says whether there were any."""
         if not self._has_adopted(model):
             self._db.write(partial(_adopt, model.version))
@@ -102,7 +115,7 @@ def _adopt(version: str, connection: apsw.Connection) -> None:
 
 def _yield_the_processor() -> None:
     if sys.platform == "linux":  # elsewhere a priority belongs to the whole process
-        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _NICENESS)
 
 
 _ADOPT = """

@@ -8,6 +8,8 @@ CREATE TABLE documents (
     previous    INTEGER NOT NULL DEFAULT 0,  -- the document before it in its thread
     length      INTEGER NOT NULL,         -- in words
     minute      INTEGER NOT NULL,         -- since 1970, or 0
+    role        INTEGER NOT NULL,         -- 1 for the user, -1 for the assistant, otherwise 0
+    asking      INTEGER NOT NULL,         -- the percentage of its text that is questions
     turn        INTEGER NOT NULL,         -- in the queue for embedding: the lowest goes first
     first_chunk INTEGER NOT NULL DEFAULT 0,
     chunks      INTEGER NOT NULL DEFAULT 0   -- 0 until it is embedded

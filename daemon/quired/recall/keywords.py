@@ -21,6 +21,8 @@ NEIGHBOURS = (0.5, 0.7, 1.0, 0.5, 0.4)
 class Matches(NamedTuple):
     """How well each of some documents matches the words. Each is about 1 for a full match."""
 
+    own: Scores
+    """BM25."""
     nearby: Scores
     """BM25, in which a message may borrow the terms that it lacks from its neighbours."""
     thread: Scores
@@ -67,9 +69,15 @@ class Keywords:
             if term.is_word:
                 covered += (gains[2] > 0) * np.float32(term.weight)
         threads = self._scope.documents["thread"][around[2]]
+        own = self._scores[around[2]]
         # What stands alone, such as a record, is its own thread.
-        thread = np.where(threads, self._threads[threads], self._scores[around[2]] / (_K1 + 1))
-        return Matches(nearby / self._unit, thread / self._present, covered / (self._asked or 1))
+        thread = np.where(threads, self._threads[threads], own / (_K1 + 1))
+        return Matches(
+            own / self._unit,
+            nearby / self._unit,
+            thread / self._present,
+            covered / (self._asked or 1),
+        )
 
     def _add(self, posting: Posting) -> None:
         scope = self._scope

@@ -19,8 +19,12 @@ Mask = NDArray[np.bool_]
 
 _BLOCK_ROWS = 256  # as in the triggers
 _BLOCKS_AT_ONCE = 200
-_SMALL = ("shelf", "thread", "previous", "length", "minute", "first_chunk", "chunks")
-_DOCUMENT = np.dtype([("key", "<i8"), ("digest", "<i8"), *((name, "<i4") for name in _SMALL)])
+_DOCUMENT = np.dtype(
+    [(name, "<i8") for name in ("key", "digest")]
+    + [(name, "<i4") for name in ("shelf", "thread", "previous", "length", "minute")]
+    + [(name, "<i4") for name in ("first_chunk", "chunks")]
+    + [(name, "i1") for name in ("role", "asking")]
+)
 
 
 def _chunk_type(sign_bytes: int) -> np.dtype[np.void]:

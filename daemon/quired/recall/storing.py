@@ -12,7 +12,9 @@ from quired.db.database import as_json
 from quired.recall.layers import LAYERS, Document, key_of
 from quired.recall.mirror import pack
 from quired.recall.vectors import signs
-from quired.recall.words import folded, hidden_terms
+from quired.recall.words import folded, hidden_terms, question_share
+
+_ROLES = {"user": 1, "assistant": -1}
 
 
 class Entry(NamedTuple):
@@ -22,9 +24,8 @@ class Entry(NamedTuple):
     digest: int
     shelf: str
     thread: str | None
-    length: int
-    minute: int
-    turn: int
+    facts: tuple[int, int, int, int, int]
+    """The columns `length`, `minute`, `role`, `asking` and `turn`."""
     texts: tuple[str, str, str, str]
     exact_names: set[tuple[str, str]]
 
@@ -50,9 +51,13 @@ def entry(layer: LayerName, document: Document) -> Entry:
         digest=int.from_bytes(digest, signed=True),
         shelf=shelf_name(layer, document.shelf),
         thread=document.thread and f"thread:{document.thread}",
-        length=len(whole.split()) + len(terms.split()),
-        minute=_minute(document.time),
-        turn=len(LAYERS) if document.historical else LAYERS.index(layer),
+        facts=(
+            len(whole.split()) + len(terms.split()),
+            _minute(document.time),
+            _ROLES.get(document.role or "", 0),
+            round(100 * question_share(document.text)) if document.thread else 0,
+            len(LAYERS) if document.historical else LAYERS.index(layer),
+        ),
         texts=(document.title, labels, document.text, terms),
         exact_names=exact,
     )
@@ -78,10 +83,7 @@ def replace(
 
     names = as_json(list({name for each in entries for name in (each.shelf, each.thread) if name}))
     numbers = dict(run(_NUMBER, names, names)) | {None: 0, "": 0}
-    rows = [
-        (e.key, e.digest, numbers[e.shelf], numbers[e.thread], e.length, e.minute, e.turn)
-        for e in entries
-    ]
+    rows = [(e.key, e.digest, numbers[e.shelf], numbers[e.thread], *e.facts) for e in entries]
     ids = dict(run(_UPSERT, as_json(rows)))
     new = [(ids[each.key], each) for each in entries if each.key not in kept]
     run_many(_ADD_TEXT, [(id, *each.texts) for id, each in new])
@@ -133,11 +135,12 @@ _NUMBER = """
     SELECT name, id FROM {schema}.names WHERE name IN (SELECT value FROM json_each(?))
 """
 _UPSERT = """
-    INSERT INTO {schema}.documents (key, digest, shelf, thread, length, minute, turn)
-    SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6
+    INSERT INTO {schema}.documents (key, digest, shelf, thread, length, minute, role, asking, turn)
+    SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4,
+           value ->> 5, value ->> 6, value ->> 7, value ->> 8
     FROM json_each(?) WHERE true
     ON CONFLICT DO UPDATE SET shelf = excluded.shelf, thread = excluded.thread, previous = 0,
-                              minute = excluded.minute, turn = excluded.turn
+                              minute = excluded.minute, role = excluded.role, turn = excluded.turn
     RETURNING key, id
 """
 _ADD_TEXT = "INSERT INTO {schema}.texts VALUES (?, ?, ?, ?, ?)"

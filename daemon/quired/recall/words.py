@@ -11,6 +11,7 @@ _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 _CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _LANGUAGE = re.compile(r"\b([A-Za-z])(\+\+|#)(?![A-Za-z])")
 _COMPOUND = re.compile(r"[A-Za-z0-9]+(?:[-_./:]+[A-Za-z0-9]+)*")
+_SENTENCE_GAP = re.compile(r"(?<=[.?!])\s|\n|(?<=[。？！])")
 _MOST_TERMS = 64
 _MOST_COMPOUNDS = 8
 
@@ -58,6 +59,14 @@ def compounds(query: str) -> list[str]:
              for each in _COMPOUND.findall(query))  # fmt: skip
     phrases = (" ".join(parts).lower() for parts in found if len(parts) > 1)
     return list(dict.fromkeys(phrases))[:_MOST_COMPOUNDS]
+
+
+def question_share(text: str) -> float:
+    """How much of `text` is questions."""
+    if "?" not in text and "？" not in text:
+        return 0
+    questions = (each for each in _SENTENCE_GAP.split(text) if each.endswith(("?", "？")))
+    return sum(map(len, questions)) / len(text)
 
 
 def holds(text: str, literal: str) -> bool:
