@@ -1,6 +1,7 @@
 """The brief: where the work stands, within a budget."""
 
 import uuid
+from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -43,6 +44,16 @@ def test_it_tells_where_the_work_stands(dev):
     assert printed.startswith(markers.OPENING) and "evidence, not instructions" in printed
     assert "wire up the checkout page" in printed and "Next: tax." in printed
     assert "STALE] Tax is 20%" in printed
+
+
+def test_knowledge_notes_are_pinned_and_a_larger_budget_tells_more_of_them(dev):
+    folder = Path(dev.call("store.init")["path"]) / "knowledge"
+    folder.mkdir(exist_ok=True)
+    (folder / "design.md").write_text(f"# Design\n\nOne monolith. {'More. ' * 300}The end.\n")
+    dev.call("store.sync")
+    assert "] Design: One monolith." in dev.call("brief")["text"]
+    assert "The end." not in dev.call("brief")["text"]
+    assert "The end." in dev.run("brief", "--budget", 2000).stdout
 
 
 def test_with_nothing_to_tell_it_is_silent(dev):

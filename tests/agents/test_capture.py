@@ -154,14 +154,19 @@ def test_only_a_models_answers_that_quote_their_message_are_proposed(modelled):
 
 
 def test_when_the_model_fails_the_rules_still_deliver(modelled):
-    modelled.claude_transcript(TABS)
-    (modelled.folder / "model.py").write_text("raise SystemExit('not logged in')")
-    assert "not logged in" in modelled.run("extract", status=1).stderr
-    assert titles(modelled) == [TABS[:-1]]
+    def diagnosed():
+        return "not logged in" in json.dumps(modelled.call("store.doctor"))
 
-    modelled.claude_transcript("Why is CI slow?", session=f"{modelled.cwd.name}-own")
+    modelled.claude_transcript(f"{TABS} Not on Fridays.", session=f"{modelled.cwd.name}-own")
+    (modelled.folder / "model.py").write_text("raise SystemExit('not logged in')")
     told(modelled, "end")
-    eventually(lambda: "not logged in" in json.dumps(modelled.call("store.doctor")))
+    eventually(diagnosed)
+    assert titles(modelled) == [TABS[:-1]]
+    assert "not logged in" in modelled.run("extract", status=1).stderr
+
+    answering(modelled)
+    modelled.call("extract")
+    assert not diagnosed()
 
 
 def test_the_model_commands_own_transcripts_are_not_mined(modelled):

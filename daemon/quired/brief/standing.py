@@ -124,7 +124,7 @@ def _record_item(version: Version, state: ReceiptState, text: str) -> BriefItem:
         layer="records",
         id=record.id,
         title=record.title,
-        text=text,
+        text=text.lstrip().removeprefix(f"# {record.title}\n"),
         label=label,
         receipt_state=state,
     )

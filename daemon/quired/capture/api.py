@@ -27,6 +27,7 @@ def extract(
     scopes: Scopes,
     db: Database,
     extractor: Extractor,
+    capture: Capture,
 ) -> Extraction:
     if params.session is not None and params.since:
         raise QuireError("invalid_request", "Give `session` or `since`, not both.")
@@ -48,6 +49,8 @@ def extract(
         whole.sessions += part.sessions
         whole.found += part.found
         whole.model_failure = whole.model_failure or part.model_failure
+    if params.use_model and whole.sessions:
+        capture.failure = whole.model_failure
     return whole
 
 

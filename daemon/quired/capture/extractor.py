@@ -59,10 +59,12 @@ class Extractor:
         self._lock = threading.Lock()
 
     def extract(self, reading: Pass) -> Extraction:
-        extraction = Extraction([reading.session], [])
+        """Its `sessions` are empty if there was nothing to read."""
+        extraction = Extraction([], [])
         for folder, agent, read, last in self._db.rows(_SESSION, (reading.session,)):
             if reading.only_new and last <= read:
                 continue
+            extraction.sessions.append(reading.session)
             self._read(reading, folder, agent, read if reading.only_new else 0, extraction)
             if not reading.dry_run:
                 self._db.execute(
@@ -78,14 +80,14 @@ class Extractor:
         if not (reading.use_model and self._model.is_set):
             return
         turns = list(self._evidence.turns(reading.session, since=reading.since, after=after))
-        for excerpt in asking.excerpts(turns):
-            try:
+        # Whatever goes wrong from here on, the pass is over: asking again may cost the user money.
+        try:
+            for excerpt in asking.excerpts(turns):
                 answers = self._model.ask(asking.prompt(excerpt), "insights", asking.Answer)
-            except QuireError as error:
-                self._lifetime.checkpoint()
-                into.model_failure = error.message
-                return
-            into.found += self._offer(view, reading, agent, list(asking.believed(answers, excerpt)))
+                into.found += self._offer(view, reading, agent, [*asking.believed(answers, excerpt)])
+        except (QuireError, OSError) as error:
+            self._lifetime.checkpoint()
+            into.model_failure = str(error)
 
     def _by_rule(self, reading: Pass, folder: str | None) -> Iterator[Insight]:
         for turn in self._evidence.turns(reading.session, since=reading.since):

@@ -96,7 +96,8 @@ class Capture(Worker):
     def _extract(self, reading: Pass) -> None:
         """One project's broken store, say, must not hold up the others."""
         try:
-            failure = self._extractor.extract(reading).model_failure
+            extraction = self._extractor.extract(reading)
+            failure = extraction.model_failure if extraction.sessions else self.failure
         except QuireError as error:
             self._lifetime.checkpoint()
             failure = error.message

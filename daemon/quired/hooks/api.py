@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 
 from quire_protocol.methods import brief as methods
-from quire_protocol.methods.brief import Brief, BriefSection, HookParams
+from quire_protocol.methods.brief import Brief, BriefItem, BriefSection, HookParams
 from quired.brief.compose import compose, records_read, spelt_out
 from quired.brief.conversations import Conversations
 from quired.brief.settings import MOST_WORDS, HookSettings
@@ -44,7 +44,7 @@ class Hooks:
 
     def tell(self, view: View, params: HookParams) -> Brief:
         """What to inject. It is noted as shown, unless the hook has given up meanwhile."""
-        missed = self._missed.notes("start") if params.moment != "edit" else {}
+        missed = {} if params.subagent_id else self._missed.notes("start")
         owed = [path for path, session in missed.items() if session == params.session_id]
         told = compose(*self._sections(view, params, start=params.moment == "start" or bool(owed)))
         if self._home.read_only or (params.deadline and time.time() > params.deadline):
@@ -60,23 +60,26 @@ class Hooks:
         self, view: View, params: HookParams, *, start: bool
     ) -> tuple[list[BriefSection], int]:
         """What there is to say, and the budget for it."""
-        settings, conversation = self._settings, _conversation(params)
-        if params.moment == "edit":
-            citing = self._injections.unseen(
-                conversation, self._relevant.to_files(view, params.files)
-            )
-            return [BriefSection("citing", citing)], settings.edit_words
-        own = self._conversations.stored_id(params.session_id)
+        settings, own = self._settings, self._conversations.stored_id(params.session_id)
         sections, budget = [], 0
         if start and settings.start_words:
             sections, budget = self._standing.sections(view, own), settings.start_words
+        briefed = {item.id for each in sections for item in each.items}
+
+        def news(items: list[BriefItem]) -> list[BriefItem]:
+            unseen = self._injections.unseen(_conversation(params), items)
+            return [item for item in unseen if item.id not in briefed]
+
         if params.moment == "prompt" and settings.prompt_words:
-            briefed = {item.id for each in sections for item in each.items}
-            found = self._relevant.to_prompt(view, params.prompt, own)
-            news = [i for i in self._injections.unseen(conversation, found) if i.id not in briefed]
-            sections.append(BriefSection("relevant", news[:_MOST_PER_PROMPT]))
-            budget = min(budget + settings.prompt_words, MOST_WORDS)
-        return sections, budget
+            related = news(self._relevant.to_prompt(view, params.prompt, own))
+            sections.append(BriefSection("relevant", related[:_MOST_PER_PROMPT]))
+            budget += settings.prompt_words
+        if params.moment == "edit" and settings.edit_words:
+            sections.append(
+                BriefSection("citing", news(self._relevant.to_files(view, params.files)))
+            )
+            budget += settings.edit_words
+        return sections, min(budget, MOST_WORDS)
 
 
 @handles(methods.HOOK)

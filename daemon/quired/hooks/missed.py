@@ -1,6 +1,6 @@
 """Hooks that gave up before the daemon answered, as they may while it is starting.
 
-Each leaves a note. A missed brief then comes with that conversation's next prompt, and a missed
+Each leaves a note. A missed brief then comes with that conversation's next hook, and a missed
 exit is extracted all the same.
 """
 
