@@ -33,11 +33,11 @@ def test_a_persons_proposal_is_accepted_unless_it_overlaps(shop):
 
 
 def test_a_duplicate_ignores_case_and_spacing_but_not_kind_and_writes_nothing(shop):
-    stored = shop.add("Prices", "Prices are whole cents.")
-    again = propose(shop, "PRICES", "prices  are\nwhole cents.")
+    stored = shop.add("Caf\u00e9", "Prices are whole cents.")
+    again = propose(shop, "CAFE\u0301", "prices  are\nwhole cents.")
     assert (again["outcome"], again["related_id"]) == ("duplicate_of", stored["id"])
     assert inbox(shop) == []
-    other = propose(shop, "Prices", "Prices are whole cents.", kind="decision")
+    other = propose(shop, "Caf\u00e9", "Prices are whole cents.", kind="decision")
     assert other["outcome"] == "requires_approval"
 
 

@@ -13,7 +13,6 @@ from quire.cli.editor import edit_and_submit
 from quire_protocol.errors import QuireError
 
 _ACTIONS = {
-    "add": "Adds a record",
     "replace": "Replaces",
     "archive": "Archives",
     "no_longer_valid": "Ends the validity of",
@@ -107,8 +106,10 @@ def _print_card(item: dict[str, Any], position: str) -> None:
     about = [item["kind"], item["scope"].partition(":")[0], f"{item['age_days']}d old", position]
     output.note("\n", (item["title"], "bold"))
     output.note((item["id"][-8:], "cyan"), (f"  {' · '.join(about)}", "dim"))
-    if not item["replaces"]:
-        output.note((f"{_ACTIONS[item['action']]}.", "yellow"))
+    if item["action"] == "add":
+        output.note(("Adds a record.", "yellow"))
+    elif not item["replaces"]:
+        output.note(("The record that this is about is no longer active: reject it.", "yellow"))
     for old in item["replaces"]:
         why = f" ({_OVERLAPS[item['overlap']]})" if item["overlap"] else ""
         which = f"{'candidate ' if old['status'] == 'candidate' else ''}{old['id'][-8:]}"
@@ -122,6 +123,6 @@ def _print_card(item: dict[str, Any], position: str) -> None:
     if record["proposes"]:
         for old in item["replaces"]:
             output.note(("\nThe record says:\n", "dim"), old["body"])
-    for note in call("v1.show", id=item["id"])["notes"]:
-        output.note((note, "dim"))
+    if notes := call("v1.show", id=item["id"])["notes"]:
+        output.note("\n", ("\n".join(notes), "dim"))
     output.note()

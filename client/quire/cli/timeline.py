@@ -18,7 +18,10 @@ Limit = Annotated[int, typer.Option(min=1, help="The most rows.")]
 @timeline.command()
 def snapshot(
     ctx: typer.Context,
-    time: Annotated[str, typer.Argument(parser=options.moment, metavar="[TIME]")] = "now",
+    time: Annotated[
+        str,
+        typer.Argument(parser=options.moment, metavar="[TIME]", help="A date, 3d, yesterday 15:00"),
+    ] = "now",
     mode: Annotated[
         Literal["known_at", "valid_at"],
         typer.Option(help="What was believed then; or what was true then, by what is known now."),
@@ -60,7 +63,7 @@ def changes(
 @timeline.command()
 def late(
     ctx: typer.Context,
-    min_delay_minutes: Annotated[float, typer.Option(min=0, help="The least lag.")] = 30,
+    min_delay_minutes: Annotated[int, typer.Option(min=0, help="The least lag.")] = 30,
     kinds: options.Kinds = None,
     limit: Limit = 50,
 ) -> None:
@@ -70,7 +73,7 @@ def late(
         for each in result["discoveries"]:
             true_from = local(each["valid_from"])
             output.row(each["id"][-8:], each["lag_human"], true_from, each["kind"], each["title"])
-        _count(result["count"], limit, f"learned {min_delay_minutes:g} minutes or more late")
+        _count(result["count"], limit, f"learned {min_delay_minutes:,} minutes or more late")
 
     output.present(call("v1.timeline.late", **ctx.params), render)
 

@@ -1,6 +1,7 @@
 """Composing the text of a record from what a caller asks for. No I/O."""
 
 import difflib
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -73,7 +74,7 @@ def checked(text: str) -> Record:
 
 def normalised(text: str) -> str:
     """The form in which titles, bodies and keys are compared: case and spacing do not count."""
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def substance(title: str, body: str) -> str:

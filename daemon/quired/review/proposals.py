@@ -22,6 +22,7 @@ from quired.review.restatements import Restatements
 from quired.stores.store import Store
 from quired.stores.views import View
 
+_AWAITING = "It awaits a person's review in `quire inbox`."
 _REQUESTS = {"archive": "Archive", "no_longer_valid": "No longer valid", "retract": "Retract"}
 _OVERLAPS = {
     "key": "It has the key of",
@@ -108,7 +109,7 @@ class Proposals:
                 "sources": self._issuer.fill(view, store, params.sources),
             }
             held = self._hold(store, first_version(None, store.scope, "candidate", request))
-        return _proposal("requires_approval", held, record, _awaiting(held))
+        return _proposal("requires_approval", held, record, _AWAITING)
 
     def _needs_approval(self, view: View, store: Store, key: str | None = None) -> bool:
         """The rule for agents. Even without review, they displace nothing that they cannot see."""
@@ -124,7 +125,7 @@ class Proposals:
                 self._catalog.find(view, target.record.id).require(target.digest)
             if self._needs_approval(view, store, checked(text).key):
                 held = self._hold(store, revised(text, {"supersedes": old and [old.id]}))
-                return _proposal("requires_approval", held, old, _awaiting(held))
+                return _proposal("requires_approval", held, old, _AWAITING)
             replacing = [target] if target else []
             new = self._writer.activate(store, text, replacing, vouched=not view.agent)
         replaced = [f"It replaces {short_id(each)}." for each in new.supersedes]
@@ -138,9 +139,9 @@ class Proposals:
         links = {"supersedes": [old.record.id], "overlap": overlap}
         held = self._hold(old.store, revised(text, links))
         if old.record.access not in view.access:
-            return _proposal("requires_approval", held, None, _awaiting(held))
+            return _proposal("requires_approval", held, None, _AWAITING)
         why = f"{_OVERLAPS[overlap]} {short_id(old.record.id)}, which it would replace."
-        return _proposal("possible_overlap", held, old.record, f"{why} {_awaiting(held)}")
+        return _proposal("possible_overlap", held, old.record, f"{why} {_AWAITING}")
 
     def _hold(self, store: Store, text: str) -> Record:
         path = store.candidates / markdown.file_name(checked(text))
@@ -172,10 +173,6 @@ def _duplicate(record: Record) -> Proposal:
     }
     message = messages.get(record.standing, "The same is already stored.")
     return _proposal("duplicate_of", record, record, message)
-
-
-def _awaiting(candidate: Record) -> str:
-    return f"A person can accept it with `quire approve {short_id(candidate.id)}`."
 
 
 def _proposal(outcome: Outcome, record: Record, related: Record | None, message: str) -> Proposal:

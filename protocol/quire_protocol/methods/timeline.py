@@ -87,7 +87,7 @@ class TimelineChanges(Struct, kw_only=True):
 
 
 class LateParams(TimelineParams, kw_only=True):
-    min_delay_minutes: Annotated[float, Meta(ge=0)] = 30
+    min_delay_minutes: Annotated[int, Meta(ge=0)] = 30
     limit: Limit = 50
 
 
