@@ -47,6 +47,7 @@ def context(
     ctx: typer.Context,
     query: Query,
     budget: Annotated[int, typer.Option(min=1, help="The most words to return.")] = 512,
+    strict: Annotated[bool, typer.Option("--strict", help="Only the clearly relevant.")] = False,
     limit: Limit = 10,
     all: options.All = False,
     kinds: options.Kinds = None,
