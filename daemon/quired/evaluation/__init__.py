@@ -1,0 +1,1 @@
+"""`quire evaluate`: recall, measured through the methods that clients call."""
