@@ -128,3 +128,12 @@ def test_status_describes_the_store(dev):
     assert status["canonical_bytes"] > 0 and status["disposable_bytes"] > 0
     assert status["workers"] and not any(worker["fault"] for worker in status["workers"])
     assert "1 active, 1 archived" in dev.run("status").stdout
+
+
+def test_a_broken_store_toml_is_named_and_stops_no_other_project(dev):
+    dev.call("store.init")
+    (dev.cwd / ".quire/store.toml").write_text("<<<<<<< HEAD\n")
+    assert "store.toml" in dev.refusal("records.list").message
+    dev.cwd = dev.folder
+    dev.run("backup", "create", "-o", "saved")
+    assert (dev.folder / "saved").exists()

@@ -45,6 +45,10 @@ def init(
     def render(store: dict[str, Any]) -> None:
         state = "Created a" if store["created"] else "Using the"
         output.say(f"{state} {store['visibility']} store in {store['root']}")
+        if store["moved"]:
+            output.note(f"Moved {count(store['moved'], 'file')} there from Quire's home.")
+        if store["visibility"] == "shared":
+            output.note("Git tracks what is in it. Look it over before you commit.")
         if store["rewritten"]:
             output.note(f"Brought back {count(store['rewritten'], 'file')}.")
 

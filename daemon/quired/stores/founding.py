@@ -46,6 +46,7 @@ class Founder:
             found = read_manifest(folder)
             manifest = _manifest(root, place, found, shared=params.shared)
             changes = self._moving_in(place, folder)
+            moved = len(changes) // 2
             if manifest != found:
                 changes[folder / ".gitignore"] = _GITIGNORE[manifest.visibility]
                 changes[folder / MANIFEST] = manifest.encode()
@@ -60,8 +61,14 @@ class Founder:
             assert settled is not None
             _make_folders(settled.store)
             self._observer.scan(settled.store)
-        scope = settled.store.scope
-        return Initialized(str(folder), scope, manifest.visibility, found is None, 0, len(lost))
+        return Initialized(
+            str(folder),
+            settled.store.scope,
+            manifest.visibility,
+            created=found is None,
+            moved=moved,
+            rewritten=len(lost),
+        )
 
     def _moving_in(self, place: Place | None, folder: Path) -> dict[Path, bytes | None]:
         """The changes that bring what the project has kept in the home into `folder`."""

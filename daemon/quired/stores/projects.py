@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
+from quire_protocol.errors import QuireError
 from quired.db.database import Database
 from quired.files import signature
 from quired.home import Home
@@ -115,19 +116,16 @@ class Projects:
         if layout.main != layout.root and not has_manifest(layout.root / IN_TREE):
             checkout = self._checkout(Layout(layout.main, layout.main))
         root = Path(checkout.root)
-        manifest = read_manifest(root / IN_TREE)
-        trusted = manifest is None or (
-            project.declared_id is not None and manifest.project_id == project.declared_id
-        )
-        if manifest and trusted and not checkout.in_tree:
+        in_tree = has_manifest(root / IN_TREE)
+        trusted = not in_tree or _is_trusted(project, checkout)
+        if in_tree and trusted and not checkout.in_tree:
             self._save(replace(checkout, in_tree=True))
+        at_home = not (in_tree or checkout.in_tree)
         store = Store(
             key=checkout.id,
             owner=project.id,
             scope=project.scope,
-            path=root / IN_TREE
-            if manifest or checkout.in_tree
-            else self._home.project_store(project.id),
+            path=self._home.project_store(project.id) if at_home else root / IN_TREE,
             candidates=self._home.candidates(project.id),
             root=root,
             trusted=trusted,
@@ -166,8 +164,7 @@ class Projects:
 
     def _moved_from(self, root: Path, commit: str | None) -> Checkout | None:
         """The checkout that `root` used to be. It must be gone: a second clone is not a move."""
-        manifest = read_manifest(root / IN_TREE)
-        declared_id = manifest.project_id if manifest else None
+        declared_id = _declared_id(root)
         for former in sorted(self._checkouts.values(), key=lambda each: each.id, reverse=True):
             if declared_id and declared_id == self._projects[former.project].declared_id:
                 same = former.in_tree and former.root_commit in (commit, None)
@@ -190,6 +187,20 @@ class Projects:
             self._projects = self._projects | {r.id: r for r in rows if isinstance(r, Project)}
             self._checkouts = self._checkouts | {r.root: r for r in rows if isinstance(r, Checkout)}
             self.generation += 1
+
+
+def _declared_id(root: Path) -> str | None:
+    # One project's broken store.toml must not stop work that visits them all, such as a backup.
+    try:
+        manifest = read_manifest(root / IN_TREE)
+    except (QuireError, OSError):
+        return None
+    return manifest.project_id if manifest else None
+
+
+def _is_trusted(project: Project, checkout: Checkout) -> bool:
+    declared_id = _declared_id(Path(checkout.root))
+    return declared_id == project.declared_id if declared_id else checkout.in_tree
 
 
 _SAVE_PROJECT = """

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +12,7 @@ import tomlkit
 
 from quire_protocol.errors import QuireError
 from quire_protocol.methods.store import Visibility
-from quired.files import decode_text
+from quired.files import decode_text, signature
 
 GLOBAL = "global"
 IN_TREE = ".quire"
@@ -48,7 +49,7 @@ class Store:
         return os.path.realpath(path).startswith(tops)
 
 
-class Manifest(msgspec.Struct, omit_defaults=True):
+class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
     format_version: int
     scope: Literal["global", "project"]
     visibility: Visibility
@@ -67,7 +68,11 @@ def has_manifest(folder: Path) -> bool:
 def read_manifest(folder: Path) -> Manifest | None:
     if not has_manifest(folder):
         return None
-    path = folder / MANIFEST
+    return _parse_manifest(folder / MANIFEST, signature(folder / MANIFEST))
+
+
+@lru_cache(maxsize=256)
+def _parse_manifest(path: Path, _signature: str | None) -> Manifest:
     try:
         manifest = msgspec.convert(tomllib.loads(decode_text(path.read_bytes())), Manifest)
     except (ValueError, msgspec.ValidationError) as error:

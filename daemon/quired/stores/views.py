@@ -7,7 +7,7 @@ from quire_protocol.errors import QuireError
 from quire_protocol.method import Params, ViewName
 from quire_protocol.methods.records import Access, Status
 from quired.stores.projects import Place, Projects
-from quired.stores.store import Store
+from quired.stores.store import Store, read_manifest
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class Views:
         agent = params.caller != "human"
         everywhere = self._projects.global_store
         place = self._projects.locate(cwd) if cwd and params.view != "global" else None
+        if place and place.store.in_tree:
+            read_manifest(place.store.path)  # refuses a store that is broken, or from a newer Quire
         if place and params.view == "local":
             return View("local", (place.store,), place, cwd, agent)
         if place:

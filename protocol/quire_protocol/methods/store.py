@@ -26,6 +26,8 @@ class Initialized(Struct):
     created: bool
     recoverable: int = 0
     rewritten: int = 0
+    moved: int = 0
+    """How many files came from the home into the project."""
 
 
 class Root(Struct):
