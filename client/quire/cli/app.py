@@ -1,7 +1,6 @@
 """The root command. It imports only the module of the command that was asked for."""
 
 import importlib
-import importlib.util
 import os
 import sys
 from typing import Annotated, Any
@@ -54,11 +53,7 @@ _PLACES = {
 
 class LazyGroup(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        return [
-            name
-            for name, (_, module) in _PLACES.items()
-            if importlib.util.find_spec(f"quire.cli.{module}")
-        ]
+        return list(_PLACES)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in _PLACES:

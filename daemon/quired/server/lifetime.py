@@ -2,6 +2,8 @@
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar
 
 from quire_protocol.errors import QuireError
@@ -22,9 +24,24 @@ class DaemonSettings(Settings, frozen=True):
 class Lifetime:
     def __init__(self) -> None:
         self.started_at = stamp()
-        self.last_request = time.monotonic()
+        self._last_request = time.monotonic()
+        self._requests = 0
         self.workers: dict[str, WorkerState] = {}
         self.stopping = threading.Event()
+
+    @contextmanager
+    def serving(self) -> Iterator[None]:
+        """Marks a request under way. Only trio's thread uses this."""
+        self._requests += 1
+        try:
+            yield
+        finally:
+            self._requests -= 1
+            self._last_request = time.monotonic()
+
+    @property
+    def last_request(self) -> float:
+        return time.monotonic() if self._requests else self._last_request
 
     def checkpoint(self, pause: float = 0) -> None:
         """Long work calls this between its steps, so that it does not hold up a shutdown."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from quire_protocol.errors import QuireError
 from quire_protocol.methods import store as methods
 from quire_protocol.methods.store import Backlog, ProjectInfo, StoreStatus, Synced, SyncParams
 from quired.db.database import Database
@@ -66,13 +65,14 @@ def sync(
     catalog: Catalog,
     importer: Importer,
     index: Index,
+    models: Models,
     services: Services,
 ) -> Synced:
     scans = [observer.scan(store) for store in view.stores]
     importer.sync()
     index.catch_up()
-    if params.wait:
-        services.call(_await_embedding)
+    if params.wait and models.settings.enabled:
+        services.get(Embedding).catch_up(models.fetch())
     return Synced(
         indexed=sum(scan.indexed for scan in scans),
         unchanged=sum(scan.unchanged for scan in scans),
@@ -81,19 +81,6 @@ def sync(
         sessions=importer.stats(),
         backlog=services.call(backlog),
     )
-
-
-def _await_embedding(models: Models, embedding: Embedding, lifetime: Lifetime) -> None:
-    if not models.settings.enabled:
-        return
-    model = models.fetch()
-    state = lifetime.workers[embedding.name]
-    restarts = state.restarts
-    embedding.bell.set()
-    while not embedding.is_done(model):
-        if state.restarts > restarts:
-            raise QuireError("unavailable", f"Embedding stopped: {state.fault}")
-        lifetime.checkpoint(pause=0.05)
 
 
 def _size(paths: Iterable[Path]) -> int:

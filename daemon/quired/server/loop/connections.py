@@ -4,7 +4,6 @@ import contextlib
 import logging
 import os
 import socket
-import time
 
 import trio
 
@@ -80,12 +79,10 @@ class Connections:
         await trio.lowlevel.checkpoint_if_cancelled()
         if self._lifetime.stopping.is_set():
             raise _STOPPING
-        with trio.CancelScope(shield=True):
-            self._lifetime.last_request = time.monotonic()
+        with trio.CancelScope(shield=True), self._lifetime.serving():
             answer = await trio.to_thread.run_sync(
                 self._dispatcher.answer, line, limiter=self._threads
             )
-            self._lifetime.last_request = time.monotonic()
             with trio.fail_after(_SEND_SECONDS):
                 await stream.send_all(answer)
 
