@@ -72,7 +72,20 @@ class Planner:
 
     def steps(self) -> list[Step]:
         records = [self._place(each, checked(last_text(each))) for each in self.bundle.records]
+        while self._recognise_relinked(records):
+            pass
         return records + [self._place(each, self._note(each)) for each in self.bundle.notes]
+
+    def _recognise_relinked(self, steps: list[Step]) -> bool:
+        """Find records that differ from ours only by links which an earlier import rewrote."""
+        new_ids, found = {step.record.id: step.target_id for step in steps}, False
+        for number, step in enumerate(steps):
+            if step.collision == "id":
+                text = final_text(Step(step.entry, step.record, step.record.id), new_ids)
+                entry, record = replace(step.entry, markdown=text), checked(text)
+                if self._is_known(Step(entry, record, record.id)):
+                    steps[number], found = self._place(entry, record), True
+        return found
 
     def _place(self, entry: Entry, record: Record) -> Step:
         step = Step(entry, record, record.id)
