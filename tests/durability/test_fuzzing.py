@@ -100,7 +100,7 @@ def assert_answered(user, method, **params):
         user.call(method, **params)
     except QuireError as refusal:
         log = (user.home / "logs/quired.log").read_text()
-        assert refusal.code not in ("internal_error", "unavailable"), log[-3000:]
+        assert refusal.code not in ("internal_error", "unavailable"), log[-3000:]  # noqa: PT017
 
 
 @fuzzed(4)

@@ -1,7 +1,9 @@
 """What a daemon does between claiming its home and serving it."""
 
 import logging
+import os
 import shlex
+import sys
 from collections.abc import Iterator
 
 import apsw
@@ -12,7 +14,7 @@ from quired.backups.restoring import JUST_RESTORED, Restorer
 from quired.backups.shelf import Shelf
 from quired.backups.taking import BeforeServing
 from quired.db.connect import prepare
-from quired.db.damage import DAMAGE, SetAside, examine, set_aside, suspect
+from quired.db.damage import DAMAGE, SetAside, examine, is_suspected, set_aside, suspect
 from quired.db.database import Database
 from quired.db.journal import Journal
 from quired.db.schema import MEMORY, SESSIONS, migrations
@@ -20,6 +22,7 @@ from quired.home import Home
 from quired.records.forgetting import Eraser
 from quired.sessions.forgetting import Forgetting
 from quired.wiring import Services
+from quired.workers import Worker
 
 log = logging.getLogger(__name__)
 
@@ -29,17 +32,17 @@ _PRE_MIGRATION_COPIES = 3
 def recover(services: Services) -> None:
     """Bring the home to a sound and current state, whatever ended the last daemon."""
     home = services.get(Home)
+    checking_every_page = is_suspected(home)
     try:
-        try:
-            _mend_files(home, services.get(Shelf), services.get(Restorer))
-        except DAMAGE:
-            suspect(home)
-            _mend_files(home, services.get(Shelf), services.get(Restorer))
+        _mend_files(home, services.get(Shelf), services.get(Restorer))
         services.get(Journal).finish()
         _honour_tombstones(services)
+        services.every(Worker)  # building them reads the databases, and may meet damage
     except apsw.Error as error:
-        if isinstance(error, DAMAGE):
+        if isinstance(error, DAMAGE) and not checking_every_page:
+            log.exception("a database is damaged; starting over to find out which")
             suspect(home)
+            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
         raise QuireError(
             "unavailable",
             f"Cannot use the databases in {home.path}: {error}."

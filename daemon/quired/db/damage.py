@@ -41,6 +41,10 @@ def suspect(home: Home) -> None:
         (home.path / _SUSPICION).touch()
 
 
+def is_suspected(home: Home) -> bool:
+    return (home.path / _SUSPICION).exists()
+
+
 def fault_in(path: Path, *, thorough: bool = True) -> str | None:
     """What is wrong with this database, if anything. The file is only read."""
     if path.stat().st_size == 0:
@@ -56,7 +60,7 @@ def fault_in(path: Path, *, thorough: bool = True) -> str | None:
 
 def examine(home: Home) -> dict[File, int]:
     """Drop a damaged index, and set other damaged files aside. Returns the versions of the rest."""
-    suspected = (home.path / _SUSPICION).exists()
+    suspected = is_suspected(home)
     versions = {}
     for file in FILES:
         path = file.path(home.path)

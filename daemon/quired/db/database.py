@@ -13,6 +13,7 @@ import msgspec
 
 from quire_protocol.errors import QuireError
 from quired.db.connect import connect
+from quired.db.damage import DAMAGE, suspect
 from quired.home import Home
 
 T = TypeVar("T")
@@ -36,6 +37,7 @@ class Database:
     """
 
     def __init__(self, home: Home) -> None:
+        self._home = home
         self._connection = connect(home)
         self._jobs: queue.PriorityQueue[tuple[bool, int, Work[Any], Future[Any]]]
         self._jobs = queue.PriorityQueue()
@@ -95,4 +97,6 @@ class Database:
                     raise QuireError("unavailable", "The daemon is stopping. Try again.")
                 answer.set_result(work(self._connection))
             except Exception as error:
+                if isinstance(error, DAMAGE):
+                    suspect(self._home)
                 answer.set_exception(error)
