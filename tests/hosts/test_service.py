@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from quire import autostart
 from quire.channels import DAEMON_COMMAND
 from quire.service.launchd import Launchd
 from quire_protocol.address import socket_path
@@ -74,6 +75,13 @@ def test_clients_go_through_the_manager_while_a_service_is_installed(dev):
     assert dev.pid == status["pid"]
     other = dev.run("service", "install", env={"QUIRE_HOME": str(dev.folder / "b")}, status=1)
     assert "is not for" in other.stderr
+
+    unit = dev.units / "quired.service"
+    text = unit.read_text()
+    assert autostart.would_start_this_copy(str(dev.home))
+    unit.write_text(text.replace('ExecStart="', 'ExecStart="/older'))
+    assert not autostart.would_start_this_copy(str(dev.home))
+    unit.write_text(text)
 
     calls(dev)
     dev.run("daemon", "stop")

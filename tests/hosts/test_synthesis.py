@@ -161,6 +161,7 @@ def test_new_and_changed_reports_become_notes_with_a_history(dev):
     (dev.folder / "reports/link.md").symlink_to(dev.folder / "private.md")
     assert synthesize(dev).startswith("Reports copied: 1.")
     (hit,) = dev.call("search", query="walrus")["hits"]
+    assert "walrus" not in dev.run("brief").stdout
     assert token not in dev.call("show", id=hit["id"])["text"]
     assert synthesize(dev).startswith("Reports copied: 0.")
 
@@ -178,6 +179,7 @@ def test_new_and_changed_reports_become_notes_with_a_history(dev):
 def test_close_meanings_are_linked(hybrid_user):
     a = hybrid_user.add("Prices are whole cents", "Amounts of money are stored as integers.")
     hybrid_user.add("Money is never a float", "Keep monetary amounts as integer cents.")
+    hybrid_user.call("store.sync", wait=True)
     other = hybrid_user.add("Dark theme", "The editor uses a dark colour scheme.")
     synthesize(hybrid_user)
     assert "Money is never a float" in advice(hybrid_user, a["id"])

@@ -31,8 +31,8 @@ class Launchd(Service):
     def serves(self, home: str) -> bool:
         return ("QUIRE_HOME", home) in self._installed().get("EnvironmentVariables", {}).items()
 
-    def runs_this_copy(self) -> bool:
-        return self._installed().get("ProgramArguments") == list(DAEMON_COMMAND)
+    def program(self) -> str:
+        return str(next(iter(self._installed().get("ProgramArguments", ())), ""))
 
     def enable(self) -> None:
         self.disable()  # launchd keeps the definition that it loaded first

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar
@@ -28,7 +29,12 @@ class Service(ABC):
         """Whether the installed definition is for `home`."""
 
     @abstractmethod
-    def runs_this_copy(self) -> bool: ...
+    def program(self) -> str:
+        """What the installed definition runs."""
+
+    def runs_this_copy(self) -> bool:
+        # By folder, since an environment's interpreter has several names.
+        return os.path.dirname(self.program()) == os.path.dirname(sys.executable)
 
     @abstractmethod
     def enable(self) -> None: ...

@@ -10,6 +10,7 @@ from quire.service.service import COMMAND_SECONDS, Service, control, template
 from quire_protocol.address import socket_path
 
 SOCKET, SERVICE = "quired.socket", "quired.service"
+_PROGRAM = re.compile(r'(?m)^ExecStart=(?:"(.+?)"|(\S+))')
 
 
 class Systemd(Service):
@@ -20,7 +21,7 @@ class Systemd(Service):
 
     def files(self, home: str, environment: dict[str, str]) -> dict[Path, str]:
         variables = [_quoted(f"{name}={value}") for name, value in environment.items()]
-        service = _with(template(SERVICE), "ExecStart", _command())
+        service = _with(template(SERVICE), "ExecStart", " ".join(map(_quoted, DAEMON_COMMAND)))
         socket = _with(template(SOCKET), "ListenStream", socket_path(home).replace("%", "%%"))
         return {
             self.path: _with(service, "Environment", *variables),
@@ -30,8 +31,9 @@ class Systemd(Service):
     def serves(self, home: str) -> bool:
         return _quoted(f"QUIRE_HOME={home}") in (read(self.path) or "")
 
-    def runs_this_copy(self) -> bool:
-        return _command() in (read(self.path) or "")
+    def program(self) -> str:
+        found = _PROGRAM.search(read(self.path) or "")
+        return (found[1] or found[2]).replace("%%", "%") if found else ""
 
     def enable(self) -> None:
         _systemctl("daemon-reload")
@@ -55,10 +57,6 @@ class Systemd(Service):
 
 def _systemctl(*arguments: str, seconds: float = COMMAND_SECONDS, check: bool = True) -> str:
     return control("systemctl", "--user", *arguments, seconds=seconds, check=check)
-
-
-def _command() -> str:
-    return " ".join(map(_quoted, DAEMON_COMMAND))
 
 
 def _with(unit: str, key: str, *values: str) -> str:

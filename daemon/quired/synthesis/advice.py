@@ -16,7 +16,7 @@ _FINDINGS = 25
 
 
 def notes(view: View, links: Links, key: str) -> Iterator[str]:
-    found = links.in_view(view, key)
+    found = links.of_item(view, key)
     for link in found[:_NOTES]:
         source, target = ("this" if end.key == key else end.label for end in link[:2])
         yield f"Advisory: {source} {link.type} {target}: {_evidence(link)}"
@@ -32,10 +32,11 @@ def record_notes(view: View, version: Version, links: Links) -> Iterator[str]:
 @audits
 def advisory_links(view: View, links: Links) -> Iterator[AuditFinding]:
     """Every contradiction, and only so many other links that they do not bury what needs doing."""
-    found = links.in_view(view)
-    disputes = [link for link in found if link.type == "contradicts"]
-    others = [link for link in found if link.type != "contradicts"]
-    for link in disputes + others[:_FINDINGS]:
+    others = 0
+    for link in links.in_view(view):
+        others += link.type != "contradicts"
+        if others > _FINDINGS:
+            return
         source, target = link[:2]
         flag = "--project" if view.place else "--global"
         yield AuditFinding(

@@ -1,8 +1,9 @@
 """Records, notes and entities, in the one form in which they are compared."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from quire_protocol.methods.recall import LayerName
 from quire_protocol.methods.records import RecordFilter
@@ -12,9 +13,12 @@ from quired.graph.sight import Sight
 from quired.ids import short_id
 from quired.recall.index import Index
 from quired.recall.layers import Document
+from quired.recall.model import Models, Vector
+from quired.recall.vectors import Vectors
 from quired.records.catalog import Catalog, Version
 from quired.records.filters import conditions
 from quired.records.rows import digest_of
+from quired.server.lifetime import Lifetime
 from quired.stores.store import Store
 from quired.stores.views import View
 
@@ -29,12 +33,16 @@ class Item:
     kind: str
     store: Store
     document: Document
-    is_record: bool = False
+    layer: LayerName
     for_agents: bool = True
     files: frozenset[str] = frozenset()
     """Those that its receipts cite."""
     related: frozenset[str] = frozenset()
     """The ids of what it is already said to be related to."""
+
+    @property
+    def is_record(self) -> bool:
+        return self.layer == "records"
 
     @property
     def reference(self) -> str:
@@ -65,7 +73,18 @@ def entity_key(row: int) -> str:
 class Items:
     """Reads the items that are in force and in view."""
 
-    def __init__(self, catalog: Catalog, reader: Reader, index: Index) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        reader: Reader,
+        index: Index,
+        models: Models,
+        vectors: Vectors,
+        lifetime: Lifetime,
+    ) -> None:
+        self._models = models
+        self._vectors = vectors
+        self._lifetime = lifetime
         self._catalog = catalog
         self._reader = reader
         self._layers = index.layers
@@ -89,6 +108,19 @@ class Items:
         rows = self._reader.rows(Sight.of(view), f"e.id IN {_IDS}", ids=numbers)
         return {item.key: item for item in self._records(versions) + self._entities(view, rows, {})}
 
+    def meanings(self, items: list[Item]) -> Iterator[Vector]:
+        """The vector of each item's opening: the index's, unless it has not got that far yet."""
+        model = self._models.load()
+        for layer, group in groupby(items, lambda item: item.layer):
+            documents = [item.document for item in group]
+            stored = self._vectors.of(model, layer, [document.item for document in documents])
+            for document in documents:
+                if document.item in stored:
+                    yield stored[document.item]
+                else:
+                    self._lifetime.checkpoint()
+                    yield model.embed(model.chunks(document.title, document.text)[0])
+
     def _records(self, versions: list[Version]) -> list[Item]:
         documents = self._documents("records", [each.row for each in versions])
         return [
@@ -98,7 +130,7 @@ class Items:
                 kind=each.record.kind,
                 store=each.store,
                 document=documents[each.row],
-                is_record=True,
+                layer="records",
                 for_agents=each.record.access == "agent",
                 files=frozenset(source.file for source in each.record.sources if source.file),
                 related=frozenset([*each.record.related, *each.record.supersedes]),
@@ -115,6 +147,7 @@ class Items:
                 key=entity_key(row.id),
                 id=row.name,
                 kind=row.type,
+                layer="graph",
                 store=stores[row.owner],
                 document=documents[row.id],
                 related=frozenset(related.get(row.name, ())),

@@ -11,7 +11,7 @@ from quire_protocol.errors import QuireError
 from quired.config import Settings
 from quired.jobs.job import Job
 from quired.jobs.model_command import ModelCommand
-from quired.recall.model import Models, Unusable, Vector
+from quired.recall.model import Unusable
 from quired.server.lifetime import Lifetime
 from quired.stores.projects import Projects
 from quired.stores.store import Store
@@ -55,7 +55,6 @@ class Synthesize(Job):
         reports: Reports,
         items: Items,
         links: Links,
-        models: Models,
         command: ModelCommand,
         lifetime: Lifetime,
     ) -> None:
@@ -65,7 +64,6 @@ class Synthesize(Job):
         self._reports = reports
         self._items = items
         self._links = links
-        self._models = models
         self._command = command
         self._lifetime = lifetime
 
@@ -76,11 +74,10 @@ class Synthesize(Job):
             tally["reports"] += self._reports.snapshot(
                 Path(folder).expanduser().resolve(), problems
             )
-        vectors: dict[str, Vector] = {}
         for store in self._projects.stores():
             try:
                 if store.reachable:
-                    self._connect(store, vectors, tally)
+                    self._connect(store, tally)
             except QuireError as error:
                 self._lifetime.checkpoint()
                 problems.append(error.message)
@@ -95,33 +92,26 @@ class Synthesize(Job):
             raise QuireError("unavailable", " ".join([outcome, *problems[:_PROBLEMS_NAMED], *more]))
         return outcome
 
-    def _connect(self, store: Store, vectors: dict[str, Vector], tally: Counter[str]) -> None:
+    def _connect(self, store: Store, tally: Counter[str]) -> None:
         """Bring up to date the links that have an end in `store`."""
+        self._lifetime.checkpoint()
         stores = tuple(dict.fromkeys([store, self._projects.global_store]))
         view = View("project" if store.root else "global", stores, None, None, agent=False)
         items = self._items.everything(view)
         found = [*rules.shared_files(items), *rules.mentions(items)]
         try:
-            found += rules.similar(items, self._embed(items, vectors), self._settings.similarity)
+            vectors = list(self._items.meanings(items))
+            found += rules.similar(items, vectors, self._settings.similarity)
         except Unusable:
             tally["without model"] += 1
         found = [link for link in found if _concerns(store, link) and not rules.is_stated(link)]
-        judged = [link for link in self._links.in_view(view) if link.rule == "model"]
-        self._links.keep_only(store, found + judged)
+        self._links.keep_only(store, found + self._links.judged(view))
         try:
             tally["new"] += self._links.add(store, found)
             if self._command.is_set and store.trusted:
                 self._ask(store, [item for item in items if item.for_agents], found, tally)
         finally:
             tally["links"] += self._links.count(store)
-
-    def _embed(self, items: list[Item], vectors: dict[str, Vector]) -> list[Vector]:
-        for item in items:
-            if item.digest not in vectors:
-                self._lifetime.checkpoint()
-                model, document = self._models.load(), item.document
-                vectors[item.digest] = model.embed(model.chunks(document.title, document.text)[0])
-        return [vectors[item.digest] for item in items]
 
     def _ask(self, store: Store, items: list[Item], hints: list[Link], tally: Counter[str]) -> None:
         own = [item for item in items if item.store == store and len(items) > 1]

@@ -1,8 +1,7 @@
 """Keeping advisory links, and reading those whose two ends a view may see."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
-from typing import get_args
 
 import apsw
 
@@ -11,9 +10,9 @@ from quired.db.database import Database, as_json
 from quired.stores.store import Store
 from quired.stores.views import View
 from quired.synthesis.items import Item, Items
-from quired.synthesis.rules import Link, Rule
+from quired.synthesis.rules import Link
 
-_SLICE = 500
+_SLICE = 200
 
 
 class Links:
@@ -21,21 +20,16 @@ class Links:
         self._db = db
         self._items = items
 
-    def in_view(self, view: View, key: str | None = None) -> list[Link]:
-        """The links of the item with `key`, or all: the most telling rule first, then newest."""
-        bindings = {"stores": as_json([store.key for store in view.stores]), "key": key}
-        rows = self._db.rows(_READ.format(_OF_ITEM if key else "TRUE"), bindings)
-        if not rows:
-            return []
-        items = self._items.with_keys(view, {end for row in rows for end in row[:2]})
-        links = [
-            link
-            for source, target, *rest, basis in rows
-            if source in items
-            and target in items
-            and (link := Link(items[source], items[target], *rest)).basis == basis
-        ]
-        return sorted(links, key=lambda link: get_args(Rule).index(link.rule))
+    def of_item(self, view: View, key: str) -> list[Link]:
+        return list(self._visible(view, "(source = :key OR target = :key)", key=key))
+
+    def in_view(self, view: View) -> Iterator[Link]:
+        """Contradictions first, then by how telling the rule is, then the newest."""
+        return self._visible(view, "TRUE")
+
+    def judged(self, view: View) -> list[Link]:
+        """Those that a model gave, and that still hold."""
+        return list(self._visible(view, "rule = 'model'"))
 
     def count(self, store: Store) -> int:
         sql = "SELECT count(*) FROM advisory_links WHERE store = ?"
@@ -64,6 +58,18 @@ class Links:
         sql = "REPLACE INTO advisory_asked (store, item, digest) VALUES (?, ?, ?)"
         self._write_each(sql, store, [(item.key, item.digest) for item in items])
 
+    def _visible(self, view: View, where: str, **bindings: str) -> Iterator[Link]:
+        stores = as_json([store.key for store in view.stores])
+        rows = self._db.rows(_READ.format(where=where), {"stores": stores, **bindings})
+        for start in range(0, len(rows), _SLICE):
+            some = rows[start : start + _SLICE]
+            items = self._items.with_keys(view, {end for row in some for end in row[:2]})
+            for source, target, *rest, basis in some:
+                if source in items and target in items:
+                    link = Link(items[source], items[target], *rest)
+                    if link.basis == basis:
+                        yield link
+
     def _write_each(self, sql: str, store: Store, rows: list[tuple[str, ...]]) -> None:
         def write(some: list[tuple[str, ...]], connection: apsw.Connection) -> None:
             connection.executemany(sql, [(store.key, *row) for row in some])
@@ -78,10 +84,10 @@ def _identity(link: Link) -> tuple[str, ...]:
 
 _READ = """
     SELECT source, target, type, rule, evidence, basis FROM advisory_links
-    WHERE +store IN (SELECT value FROM json_each(:stores)) AND {}
-    ORDER BY found_at DESC
+    WHERE +store IN (SELECT value FROM json_each(:stores)) AND {where}
+    ORDER BY type != 'contradicts', rule != 'model', rule != 'shared_file', rule != 'mention',
+             found_at DESC
 """
-_OF_ITEM = "(source = :key OR target = :key)"
 _OF_STORE = "SELECT source, target, type, rule, evidence, basis FROM advisory_links WHERE store = ?"
 # An end may have been destroyed while the job was at work, and must not return as evidence.
 _ADD = """

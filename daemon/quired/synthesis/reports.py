@@ -17,6 +17,8 @@ from quired.server.lifetime import Lifetime
 from quired.stores.projects import Projects
 from quired.stores.store import Store
 
+FOLDER = "knowledge/reports"
+
 _SUFFIXES = (".md", ".markdown", ".txt", ".rst", ".csv", ".tsv", ".jsonl")
 
 
@@ -42,9 +44,7 @@ class Reports:
             return 0
         # Two folders may both be named `reports`.
         inside = os.path.relpath(folder, place.root if place else Path.home())
-        shelf = (
-            store.path / "knowledge/reports" / f"{folder.name.lstrip('.')}-{digest_of(inside)[:6]}"
-        )
+        shelf = store.path / FOLDER / f"{folder.name.lstrip('.')}-{digest_of(inside)[:6]}"
         copied = 0
         for report in self._reports(folder, problems):
             self._lifetime.checkpoint()
