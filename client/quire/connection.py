@@ -183,4 +183,4 @@ def _working_folder() -> str | None:
     try:
         return os.getcwd()
     except OSError:
-        return None  # it has been deleted
+        return os.environ.get("PWD")  # it has been deleted, and only the shell remembers it

@@ -3,7 +3,7 @@
 import os
 import tomllib
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -45,8 +45,11 @@ class Store:
 
     def holds(self, path: str | Path) -> bool:
         """Whether `path` is in the store, even once its links are followed."""
-        tops = tuple(f"{os.path.realpath(top)}/" for top in (self.path, self.candidates))
-        return os.path.realpath(path).startswith(tops)
+        return os.path.realpath(path).startswith(self._real_folders)
+
+    @cached_property
+    def _real_folders(self) -> tuple[str, ...]:
+        return tuple(f"{os.path.realpath(top)}/" for top in (self.path, self.candidates))
 
 
 class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -63,6 +63,17 @@ class Views:
             return View("local", (place.store,), place, cwd, agent)
         if place:
             return View("project", (place.store, everywhere), place, cwd, agent)
+        if (
+            cwd
+            and params.view != "global"
+            and self._projects.owner_of(str(cwd))
+            and not cwd.exists()
+        ):
+            # Falling back would send a write that was meant for the project to the global store.
+            raise QuireError(
+                "not_initialized",
+                f"{cwd} no longer exists. Bring it back, go to another folder, or use --global.",
+            )
         if params.view in ("project", "local"):
             raise QuireError(
                 "not_initialized",
