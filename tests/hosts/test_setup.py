@@ -160,9 +160,10 @@ def test_a_project_is_connected_at_its_root(dev):
 
 
 def test_doctor_checks_the_wiring(dev):
-    write(dev, {".claude/settings.json": "{}", ".cursor/x": ""})
+    write(dev, {".claude/settings.json": "{}", ".cursor/mcp.json": "{"})
     dev.run("setup", "claude")
-    assert wiring(dev) == ["info: Cursor is not connected."]
+    (only,) = wiring(dev)
+    assert only.startswith("info: Cursor is not connected.") and "mcp.json is left alone" in only
 
     hooks = settings(dev, ".claude/settings.json") | {"disableAllHooks": True}
     hooks["hooks"]["PreCompact"][0]["hooks"][0]["command"] = "/gone/quire hook PreCompact"

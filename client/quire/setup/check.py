@@ -27,7 +27,8 @@ def wiring_findings() -> list[Finding]:
         for each in wired:
             findings += _wiring(host, each)
         if host.is_present and not wired:
-            message = f"{host.title} is not connected."
+            obstacles = [step.problem for step in plan.connecting(host, None) if step.problem]
+            message = " ".join([f"{host.title} is not connected.", *obstacles])
             findings.append(_finding("info", message, f"Run `quire setup {host.name}`."))
     return findings
 
