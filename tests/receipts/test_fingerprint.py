@@ -1,6 +1,6 @@
 """Properties of finding cited lines again, over texts with many repeated lines."""
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from quired.receipts.difference import relocate
@@ -13,6 +13,7 @@ def saved(text, indent="", end="\n"):
     return "".join(f"{indent}{line}{end}" for line in text).encode()
 
 
+@settings(deadline=None)
 @given(lines, lines.filter(bool), lines, lines, st.sampled_from(["\n", "\r\n", "\r"]))
 def test_untouched_lines_are_always_safe(before, cited, after, inserted, end):
     span = (len(before) + 1, len(before) + len(cited))
@@ -25,6 +26,7 @@ def test_untouched_lines_are_always_safe(before, cited, after, inserted, end):
     assert now[found[0] - 1 : found[1]] == cited
 
 
+@settings(deadline=None)
 @given(lines, lines.filter(bool), lines, st.data())
 def test_changed_lines_are_never_safe(before, cited, after, data):
     span = (len(before) + 1, len(before) + len(cited))

@@ -318,3 +318,23 @@ def test_references_do_not_name_the_users_folders(shop):
     record = shop.user.add("Paths", sources=[{"reference": each} for each in references])
 
     assert [each["reference"] for each in record["sources"]] == ["see docs/a.md", "~/notes/b.md"]
+
+
+def test_an_agents_receipt_dates_from_its_proposal_not_from_the_approval(shop):
+    source = {"file": "src/cart.py", "lines": TOTAL, "confidence": "high"}
+    reply = shop.user.invoke("remember", title="Totals", kind="fact", body="Once.", source=source)
+    proposed = {"id": reply["result"]["record_id"]}
+    assert shop.state(proposed) == "fresh"
+
+    shop.replace("round(", "floor(")
+    shop.user.call("records.approve", **proposed)
+    assert shop.state(proposed) == "stale"
+
+
+def test_a_stale_record_ranks_below_its_equal(shop):
+    shop.cite(lines=[3, 3], title="Rounding rule one")
+    shop.cite(title="Rounding rule two")
+
+    for old, new, first in (("RATE = 20", "RATE = 21", "two"), ("round(", "floor(", "one")):
+        shop.write("src/cart.py", CART.replace(old, new))
+        assert shop.user.titles("rounding", layers=["records"])[0] == f"Rounding rule {first}"

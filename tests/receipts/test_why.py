@@ -95,6 +95,15 @@ def test_each_change_comes_with_the_prompt_that_led_to_it(shop):
     assert "2 edits  touched this line\n    > describe carts" in shown
 
 
+def test_a_slash_command_that_sets_the_agent_to_work_is_a_prompt(shop):
+    typed = "<command-message>fix</command-message>\n<command-name>/fix</command-name>"
+    typed += "\n<command-args>rounding</command-args>"
+    local = "<command-name>/model</command-name>\n<command-message>model</command-message>"
+    claude_session(shop.user, shop.root, "hello", typed, local, edit(shop.root / "src/cart.py"))
+
+    assert prompts(shop) == ["/fix rounding"]
+
+
 def test_across_agents_worktrees_and_renames_but_not_projects(shop):
     user, linked = shop.user, shop.user.folder / f"{shop.root.name}-linked"
     removed, stranger = shop.root / ".claude/worktrees/gone", user.folder / "stranger"

@@ -1,6 +1,7 @@
 """The edits that past sessions made to a file, and the prompts that led to them."""
 
 import os
+import re
 from pathlib import Path
 
 from quire_protocol.methods.receipts import FileChange
@@ -23,6 +24,7 @@ _EDITING_TOOLS = (
     "write_file",
 )
 _WORKTREE_FOLDERS = ("worktrees", ".worktrees")
+_COMMAND_PART = re.compile(r"<command-(?:name|args)>([^<]+)")
 _PROMPT_CHARACTERS = 1000
 _SHORTEST_CLUE = 6
 
@@ -46,13 +48,18 @@ class Changes:
         }
         changes: dict[tuple[str, str | None], FileChange] = {}
         for seq, wrote_line, *fields in self._db.rows(_EDITS, bindings):
-            prompts = self._db.rows(_PROMPT, {"seq": seq, "length": _PROMPT_CHARACTERS})
-            edit = FileChange(*fields, *(prompts[0] if prompts else (None, None)))
+            fields += self._prompt(seq)
+            edit = FileChange(*fields)
             change = changes.setdefault((edit.session_id, edit.prompt_id), edit)
             change.edits += change is not edit
             change.wrote_line |= bool(wrote_line)
         ordered = sorted(changes.values(), key=lambda each: not each.wrote_line)
         return ordered[:limit], len(ordered[limit:])
+
+    def _prompt(self, seq: int) -> tuple[str | None, str | None]:
+        for uuid, text in self._db.rows(_PROMPT, {"seq": seq, "length": _PROMPT_CHARACTERS}):
+            return uuid, " ".join(_COMMAND_PART.findall(text)) or text
+        return None, None
 
     def _roots(self, view: View, tree: Worktree) -> set[str]:
         """Every path by which a session may have known the top of this project."""
@@ -98,6 +105,7 @@ _PROMPT = """
     FROM messages AS edit JOIN messages AS m INDEXED BY messages_session_time USING (session_id)
     WHERE edit.seq = :seq AND (m.timestamp, m.seq) < (edit.timestamp, edit.seq)
       AND m.role = 'user' AND m.content_type = 'text' AND m.text IS NOT NULL
-      AND NOT m.is_meta AND NOT m.is_sidechain AND m.visibility IN ('visible', edit.visibility)
+      AND (NOT m.is_meta OR m.text LIKE '<command-message>%')  -- such as /init, but not /model
+      AND NOT m.is_sidechain AND m.visibility IN ('visible', edit.visibility)
     ORDER BY m.timestamp DESC, m.seq DESC LIMIT 1
 """
