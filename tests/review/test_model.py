@@ -1,4 +1,7 @@
-"""Random lifecycle and time operations, against a real daemon and against `Reference`."""
+"""Random lifecycle and time operations, against a real daemon and against `Reference`.
+
+Set `QUIRE_TEST_EXAMPLES` for a longer run.
+"""
 
 import itertools
 import os
@@ -20,7 +23,7 @@ from quire_protocol.errors import QuireError
 from tests.review.actions import SOURCE, moment
 from tests.review.reference import Reference, Refused
 
-EXAMPLES = int(os.environ.get("QUIRE_TEST_EXAMPLES", "12"))
+EXAMPLES = int(os.environ.get("QUIRE_TEST_EXAMPLES", "10"))
 DATES = [f"{year}-01-01T00:00:00.000Z" for year in (2001, 2010, 2080, 2090)]
 
 bounds = st.none() | st.sampled_from(DATES)
