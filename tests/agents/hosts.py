@@ -40,6 +40,29 @@ def append_claude(path, *contents):
             file.write(json.dumps(last) + "\n")
 
 
+def codex_rollout(user, session, prompt, *calls):
+    """Write a Codex session. Each call is a command, its exit status and its output."""
+
+    def item(kind, **payload):
+        return "response_item", {"type": kind, **payload}
+
+    records = [
+        ("session_meta", {"id": session, "cwd": str(user.cwd), "source": "cli"}),
+        ("event_msg", {"type": "user_message", "message": prompt}),
+        item("message", role="user", content=[{"type": "input_text", "text": prompt}]),
+    ]
+    for number, (command, status, output) in enumerate(calls):
+        given, output = json.dumps({"cmd": command}), f"Exit code: {status}\nOutput:\n{output}"
+        records += [
+            item("function_call", name="exec_command", call_id=f"c{number}", arguments=given),
+            item("function_call_output", call_id=f"c{number}", output=output),
+        ]
+    path = user.folder / f".codex/sessions/2026/03/01/rollout-2026-03-01T09-00-00-{session}.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lines = ({"timestamp": "2026-03-01T09:00:00Z", "type": t, "payload": p} for t, p in records)
+    path.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+
+
 def tool_call(name, given, output, failed=False):
     call = f"toolu_{uuid.uuid4().hex}"
     result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}

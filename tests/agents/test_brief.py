@@ -1,7 +1,6 @@
 """The brief: where the work stands, within a budget."""
 
 import uuid
-from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -47,7 +46,8 @@ def test_it_tells_where_the_work_stands(dev):
 
 
 def test_knowledge_notes_are_pinned_and_a_larger_budget_tells_more_of_them(dev):
-    folder = Path(dev.call("store.init")["path"]) / "knowledge"
+    dev.call("store.init")
+    folder = dev.cwd / ".quire/knowledge"
     folder.mkdir(exist_ok=True)
     (folder / "design.md").write_text(f"# Design\n\nOne monolith. {'More. ' * 300}The end.\n")
     dev.call("store.sync")

@@ -3,10 +3,11 @@
 import json
 import re
 import sys
+import uuid
 
 import pytest
 
-from tests.agents.hosts import append_claude, candidates, told, tool_call
+from tests.agents.hosts import append_claude, candidates, codex_rollout, told, tool_call
 from tests.harness import User, eventually
 
 TABS = "Always use tabs for indentation."
@@ -67,6 +68,16 @@ def test_a_compaction_queues_extraction_and_a_late_tail_is_caught(dev):
     eventually(lambda: titles(dev))
     dev.claude_transcript("We decided to drop Python 3.9.", session=path.stem)
     eventually(lambda: "We decided to drop Python 3.9" in titles(dev))
+
+
+def test_codex_names_its_session_as_it_knows_it(dev):
+    session = str(uuid.uuid4())
+    calls = [("pytest", 127, "zsh: command not found: pytest"), ("uv run pytest", 0, "4 passed")]
+    codex_rollout(dev, session, TABS, *calls)
+    dev.call("hook", moment="end", session_id=session)
+    eventually(lambda: {each["kind"] for each in candidates(dev)} == {"preference", "fix"})
+    assert dev.call("hook", moment="start", session_id=session)["text"] == ""
+    assert "codex, 2026-03-01] Last request" in told(dev, "start")
 
 
 def test_a_quiet_session_is_mined_but_old_history_only_on_request(user):

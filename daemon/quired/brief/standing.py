@@ -22,8 +22,9 @@ _COLUMNS = ("claimed", "review", "ready", "waiting")
 
 _PREFERENCE = "v.kind = 'preference'"
 _CHECKPOINT = "v.kind = 'checkpoint'"
+# Reports pile up by the night, and are for search alone.
 _PINNED = """
-    (v.kind = 'knowledge'
+    (v.kind = 'knowledge' AND v.path NOT GLOB '*/knowledge/reports/*'
      OR v.kind NOT IN ('preference', 'checkpoint') AND v.record ->> 'priority' = 'critical')
 """
 _SOURCED = "json_array_length(v.record, '$.sources')"

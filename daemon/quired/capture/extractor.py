@@ -84,7 +84,9 @@ class Extractor:
         try:
             for excerpt in asking.excerpts(turns):
                 answers = self._model.ask(asking.prompt(excerpt), "insights", asking.Answer)
-                into.found += self._offer(view, reading, agent, [*asking.believed(answers, excerpt)])
+                into.found += self._offer(
+                    view, reading, agent, [*asking.believed(answers, excerpt)]
+                )
         except (QuireError, OSError) as error:
             self._lifetime.checkpoint()
             into.model_failure = str(error)
