@@ -115,7 +115,7 @@ def test_a_path_in_an_archive_is_no_destination(dev):
         ("invalid_record", {"notes": [{"path": ".git/config", "markdown": "x"}]}),
         ("invalid_record", {"records": [{"path": "a", "markdown": record(2, "B")}] * 2}),
         ("invalid_record", {"records": [{"path": "a", "markdown": "no header"}]}),
-        ("invalid_record", {"graph": {"entities": [{"name": "a", "type": "b", "known_to": "x"}]}}),
+        ("invalid_request", {"graph": {"entities": [{"name": "a", "type": "b", "known_to": "x"}]}}),
         ("invalid_request", {"graph": {"entities": [{}]}}),
         ("unsupported_version", {"format_version": 2}),
     ],

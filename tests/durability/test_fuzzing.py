@@ -8,6 +8,7 @@ import sys
 import tempfile
 import tomllib
 from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -18,8 +19,12 @@ from quire_protocol.errors import QuireError
 from quired.records import markdown
 from quired.records.texts import checked, revised
 from quired.server.framing import Lines, parse_request
+from quired.sessions.providers.provider import Provider
+from quired.sessions.reading import batches
+from quired.wiring import load_subjects
 from tests.durability import foreign
 from tests.durability.length import FUZZ_EXAMPLES, SEED
+from tests.harness import SAMPLES, needs_samples
 
 _HANG_SECONDS = 60
 _TROUBLE = [
@@ -172,6 +177,34 @@ def test_a_spoiled_transcript_holds_up_no_other(dev, data):
     dev.call("store.sync")
     assert dev.call("sessions.show", id=sound.stem)["total"] == 1
     assert [each for each in dev.call("daemon.status")["workers"] if each["restarts"]] == []
+
+
+@needs_samples
+@pytest.mark.parametrize(
+    ("source", "root"),
+    [
+        ("claude", "not-real/claude/projects"),
+        ("codex", "codex/sessions"),
+        ("kimi", "kimi-code/sessions"),
+        ("pi", "pi/agent/sessions"),
+    ],
+)
+@fuzzed()
+def test_a_spoiled_transcript_of_any_agent_is_read_or_refused(source, root, data):
+    watch()
+    load_subjects()
+    (provider,) = (each() for each in Provider.__subclasses__() if each.source.startswith(source))
+    root = SAMPLES / "transcripts" / root
+    sample = data.draw(
+        st.sampled_from(sorted(each.path for each in provider.transcripts(root, root)))
+    )
+    with tempfile.TemporaryDirectory() as folder, open(sample) as lines:
+        name = Path(sample).relative_to(root)
+        copy = foreign.write(Path(folder), {name: "".join(islice(lines, 40))}) / name
+        spoil(data, copy)
+        (transcript,) = provider.transcripts(Path(folder), copy)
+        with suppress(ValueError):
+            assert list(batches.read(transcript, None))[-1].finished
 
 
 def own_archive(folder):

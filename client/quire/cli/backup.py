@@ -90,7 +90,7 @@ def _describe(plan: dict[str, Any]) -> str:
         "sessions": "sessions.db",
         "stores": f"the stores ({count(plan['backup']['files'], 'file')})",
     }
-    parts = " and ".join(names[part] for part in plan["parts"])
+    parts = ", ".join(names[part] for part in plan["parts"])
     return f"{parts} with the backup of {plan['backup']['created_at']}"
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Struct, field
@@ -16,16 +16,17 @@ from quired.records.markdown import Malformed
 from quired.secrets import redact
 
 T = TypeVar("T")
+_Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Tally(Struct, omit_defaults=True):
-    access_count: int = 0
+    access_count: _Count = 0
     last_accessed: str | None = None
-    cited: int = 0
-    ignored: int = 0
-    corrected: int = 0
+    cited: _Count = 0
+    ignored: _Count = 0
+    corrected: _Count = 0
 
 
 class Entry(Struct, omit_defaults=True):

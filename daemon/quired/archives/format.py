@@ -10,14 +10,14 @@ from msgspec import Struct, field
 from quire_protocol.errors import QuireError
 from quired.archives.bundle import Bundle, Entry
 from quired.files import is_plain_relative
-from quired.graph.archive import Dated, GraphDump
+from quired.graph.archive import GraphDump
+from quired.importers.dates import moment
 from quired.records import folder, markdown
-from quired.records.history import PastVersion
 from quired.records.texts import checked
 
 FORMAT_VERSION = 1
 
-_STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
+_TIMES = ("known_from", "known_to", "updated_at", "installed_at", "last_accessed")
 _LONGEST_NAME = 255
 
 
@@ -56,7 +56,8 @@ def decode(document: object) -> Bundle:
         )
     try:
         archive = msgspec.convert(document, _Archive)
-    except msgspec.ValidationError as error:
+        _stamp_times(archive)
+    except (msgspec.ValidationError, ValueError) as error:
         raise QuireError("invalid_request", f"This is not a sound archive: {error}.") from None
     for entry in (*archive.records, *archive.notes):
         if not is_plain_relative(entry.path) or re.search(r"\\\.\.|\.\.\\|^\w:", entry.path):
@@ -91,29 +92,28 @@ def _faults(archive: _Archive) -> Iterator[str]:
             if identity in seen:
                 yield f"{identity} is in it twice"
             seen.add(identity)
-    for entity in archive.graph.entities:
-        installed = Dated(known_from=entity.skill.installed_at if entity.skill else None)
-        parts = (entity, *entity.observations, *entity.truths)
-        if not all(map(_is_dated, (*parts, installed, Dated(known_from=entity.updated_at)))):
-            yield f"the entity {entity.name!r} has a malformed time"
-    if not all(map(_is_dated, archive.graph.relations)):
-        yield "a relation has a malformed time"
 
 
 def _faults_of_past(entry: Entry) -> Iterator[str]:
-    current = [each.markdown for each in entry.versions if each.known_to is None]
     if entry.markdown is None and not entry.versions:
         yield "it has no text"
-    if not all(map(_is_dated, entry.versions)):
-        yield "a version has a malformed time"
-    if len(current) > (entry.markdown is not None):
+    if not all(each.known_from for each in entry.versions):
+        yield "a version has no `known_from`"
+    if sum(each.known_to is None for each in entry.versions) > (entry.markdown is not None):
         yield "too many of its versions are current"
 
 
-def _is_dated(thing: Dated | PastVersion) -> bool:
-    return all(
-        each is None or _STAMP.fullmatch(each) for each in (thing.known_from, thing.known_to)
-    )
+def _stamp_times(value: object) -> None:
+    """Bring every time to the one form in which times are compared."""
+    if isinstance(value, list):
+        for member in value:
+            _stamp_times(member)
+    elif isinstance(value, Struct):
+        for name in value.__struct_fields__:
+            if name in _TIMES:
+                setattr(value, name, moment(getattr(value, name)))
+            else:
+                _stamp_times(getattr(value, name))
 
 
 def _record_id(entry: Entry) -> str:

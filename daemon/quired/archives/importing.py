@@ -61,6 +61,7 @@ class Intake:
             graph = GraphDump()
         elif other_scope and params.on_scope != "remap":
             blocked += ["scope"] * (len(graph.entities) + len(graph.relations))
+            graph = GraphDump()
 
         with self._observer.lock:
             steps = self._plan(store, bundle, params, other_scope)

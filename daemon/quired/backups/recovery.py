@@ -20,6 +20,7 @@ from quired.db.journal import Journal
 from quired.db.schema import MEMORY, SESSIONS, migrations
 from quired.home import Home
 from quired.records.forgetting import Eraser
+from quired.server.systemd import Systemd
 from quired.sessions.forgetting import Forgetting
 from quired.wiring import Services
 from quired.workers import Worker
@@ -42,7 +43,8 @@ def recover(services: Services) -> None:
         if isinstance(error, DAMAGE) and not checking_every_page:
             log.exception("a database is damaged; starting over to find out which")
             suspect(home)
-            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+            if not services.get(Systemd).listener:  # systemd starts us again, with its socket
+                os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
         raise QuireError(
             "unavailable",
             f"Cannot use the databases in {home.path}: {error}."

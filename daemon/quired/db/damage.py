@@ -53,7 +53,12 @@ def fault_in(path: Path, *, thorough: bool = True) -> str | None:
     try:
         with open_read_only(path) as connection:
             verdict = connection.execute(check).get
-    except (*DAMAGE, apsw.SQLError, UnicodeDecodeError) as error:
+    except (*DAMAGE, UnicodeDecodeError) as error:
+        return str(error)
+    except apsw.SQLError as error:
+        # SQLite's word for a spoiled header. Any other such error says nothing about the file.
+        if "unsupported file format" not in str(error):
+            raise
         return str(error)
     return None if verdict in ("ok", None) else " ".join(verdict.split())
 

@@ -59,7 +59,7 @@ def headline(text: str) -> str:
 
 
 def paragraphs(*texts: str | None) -> str:
-    return "\n\n".join(text.strip("\n") for text in texts if text and text.strip())
+    return "\n\n".join(text.rstrip().lstrip("\n") for text in texts if text and text.strip())
 
 
 def as_text(value: object) -> str:

@@ -38,8 +38,8 @@ def parse_note(text: str) -> Note:
     found = _HEADER.match(text)
     header = _mapping(found[1]) if found and len(found[1]) < _LONGEST_HEADER else None
     if found is None or header is None:
-        return Note({}, text.strip("\n"))
-    return Note(header, text[found.end() :].strip("\n"))
+        return Note({}, text.rstrip().lstrip("\n"))
+    return Note(header, text[found.end() :].rstrip().lstrip("\n"))
 
 
 def _mapping(text: str) -> dict[str, Any] | None:
