@@ -97,6 +97,19 @@ def test_damaged_sessions_come_back_alone(settled):
     assert user.call("graph.show", names=["shop"])["entities"][0]["observationCount"] == 1
 
 
+def test_doctor_finds_damage_that_no_request_has_met(user):
+    user.home.mkdir()
+    Database(Home(user.home)).close()
+    memory = user.home / "memory.db"
+    enlarge(memory)
+    with memory.open("r+b") as file:
+        file.seek(-40 * 4096, os.SEEK_END)
+        file.write(b"\xff" * 4096)
+    assert "memory.db is damaged" in user.run("doctor", status=1).stdout
+    user.stop()
+    assert "has been set aside" in user.run("status").stderr
+
+
 def test_without_a_backup_the_files_are_still_there(settled):
     user, store = settled, settled.call("store.root")["root"]
     user.stop()

@@ -21,8 +21,10 @@ from quired.backups.restoring import Restorer
 from quired.backups.shelf import Shelf
 from quired.backups.taking import WhileServing
 from quired.config import Settings
+from quired.db.damage import DAMAGE, suspect
 from quired.db.database import Database
 from quired.db.journal import Journal
+from quired.db.schema import MEMORY, SESSIONS
 from quired.files import absolute_path, refuse_existing
 from quired.home import Home
 from quired.jobs.job import Job
@@ -100,6 +102,21 @@ def backups_holding(erased: Erased, shelf: Shelf) -> Iterator[Remnant]:
 def damaged_databases(losses: Losses) -> Iterator[Finding]:
     for message, advice in losses.current():
         yield Finding("databases", "error", message, advice)
+
+
+@diagnoses
+def spoiled_pages(home: Home, db: Database) -> Iterator[Finding]:
+    for file in (MEMORY, SESSIONS):
+        # A table at a time, so that requests get their turn.
+        tables = db.column(f"SELECT name FROM {file.alias}.sqlite_schema WHERE type = 'table'")
+        try:
+            sound = all(db.value(f'PRAGMA {file.alias}.quick_check("{t}")') == "ok" for t in tables)
+        except DAMAGE:
+            sound = False
+        if not sound:
+            suspect(home)
+            advice = "Run `quire daemon stop`. The next command sets it aside and names a backup."
+            yield Finding("databases", "error", f"{file.stem}.db is damaged.", advice)
 
 
 @diagnoses

@@ -23,7 +23,7 @@ from quired.backups.container import (
 )
 from quired.backups.shelf import Shelf
 from quired.db.connect import open_read_only
-from quired.db.damage import fault_in
+from quired.db.damage import fault_in, suspect
 from quired.db.database import Database
 from quired.db.schema import MEMORY, SESSIONS, File
 from quired.files import publish, staged
@@ -58,6 +58,7 @@ class BackupTaker(ABC):
                 copies.append(self._copied(SESSIONS, workspace))
             for copy in copies:
                 if fault := fault_in(copy):
+                    suspect(self._home)
                     raise apsw.CorruptError(f"{copy.name}: {fault}")
 
             manifest = Manifest(FORMAT_VERSION, created_at, reason, parts, len(files), checkouts)
