@@ -84,7 +84,7 @@ def test_the_model_command_meets_no_shell_and_need_not_read(tmp_path):
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("no-such-model -p", "no-such-model cannot be run"),
+        ("no-such-model -p", "'no-such-model' cannot be run"),
         ("sh -c 'echo not logged in >&2; exit 3'", r"status 3 \(not logged in\)"),
         ("sh -c 'head -c 2000000 /dev/zero; sleep 60'", "over 1 MB"),
     ],

@@ -111,7 +111,7 @@ class ModelCommand:
         return child.returncode
 
     def _failure(self, code: str, what: str) -> QuireError:
-        return QuireError(code, f"{self._words[0]} {what}. Check [extract] in config.toml.")
+        return QuireError(code, f"{self._words[0]!r} {what}. Check [extract] in config.toml.")
 
 
 def items_under(key: str, answer: str) -> list[Any] | None:
