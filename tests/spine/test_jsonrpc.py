@@ -152,3 +152,8 @@ def test_the_schema_of_one_command(dev):
     assert [each["name"] for each in method["params"] if each["required"]] == ["query"]
     assert "Hit" in document["components"]["schemas"]
     assert "No method matches" in dev.run("schema", "--command", "dance", status=1).stderr
+
+
+def test_a_wrong_choice_is_answered_with_the_right_ones(dev):
+    error = dev.refusal("search", query="x", layers=["notes"])
+    assert error.message == "`layers[0]`: 'notes' is not one of records, graph, sessions."

@@ -92,6 +92,8 @@ def root_command() -> Any:
 
 
 def run() -> None:
+    # Otherwise typer draws help and usage errors in boxes, also for a pipe.
+    typer.core.HAS_RICH &= sys.stdout.isatty() and sys.stderr.isatty()
     try:
         root_command().main(prog_name="quire")
     except QuireError as error:

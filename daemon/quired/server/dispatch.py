@@ -15,6 +15,7 @@ from quired.db.damage import DAMAGE, suspect
 from quired.home import Home
 from quired.server.framing import error_response, parse_request
 from quired.server.lifetime import Lifetime
+from quired.server.validation import validated
 from quired.stores.views import View, Views
 from quired.wiring import HANDLERS, Services, needs
 
@@ -71,10 +72,7 @@ class Dispatcher:
         method = registry().get(name)
         if method is None:
             raise QuireError("unknown_operation", f"No method {name!r}. See `quire schema`.")
-        try:
-            params = msgspec.convert(arguments, method.params)
-        except msgspec.ValidationError as error:
-            raise QuireError("invalid_request", f"{secrets.redact(str(error))}.") from None
+        params = validated(arguments, method.params)
         self._admit(method, params, arguments)
         handler = HANDLERS[name]
         if View in needs(handler).values():
