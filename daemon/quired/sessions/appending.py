@@ -1,6 +1,7 @@
 """Sessions that an agent hands over exchange by exchange, having no transcript for us to read."""
 
 import threading
+from functools import partial
 
 import apsw
 
@@ -18,7 +19,7 @@ from quired.sessions.reading.batches import Batch, Collector
 from quired.sessions.reading.reader import Reader, Rows
 from quired.sessions.reading.rows import Session, TitleRank
 from quired.sessions.reading.values import clean
-from quired.sessions.storing import store_batch
+from quired.sessions.storing import settle, store_batch
 from quired.stores.views import View
 
 _INDEXING_SECONDS = 1
@@ -83,9 +84,14 @@ class Appending:
         # No transcript could bring these rows back after a power cut.
         connection.pragma("synchronous", "FULL", schema=SESSIONS.alias)
         try:
-            self._db.write(lambda _: store_batch(connection, batch, cutoff))
+            self._db.write(partial(_write, batch, cutoff))
         finally:
             connection.pragma("synchronous", SESSIONS.synchronous, schema=SESSIONS.alias)
+
+
+def _write(batch: Batch, cutoff: str, connection: apsw.Connection) -> None:
+    store_batch(connection, batch, cutoff)
+    settle(connection, batch.session.id)
 
 
 def _rows(reader: Reader, uuid: str, message: AppendedMessage) -> Rows:

@@ -98,9 +98,6 @@ _ERASE = """
 _PRUNE = """
     DELETE FROM sessions WHERE id = :session AND coalesce(ended_at, '') < :cutoff;
 
-    UPDATE sessions SET title = (SELECT title FROM first_prompts WHERE id = :session)
-    WHERE id = :session AND title_rank = 0;
-
     DELETE FROM subagents WHERE session_id = :session
       AND NOT EXISTS (
           SELECT 1 FROM messages WHERE agent_id = subagents.agent_id AND session_id = :session
@@ -111,5 +108,8 @@ _PRUNE = """
     DELETE FROM workflow_agents WHERE session_id = :session
       AND NOT EXISTS (SELECT 1 FROM messages WHERE agent_id = workflow_agents.agent_id);
     DELETE FROM workflows WHERE session_id = :session AND coalesce(timestamp, '') < :cutoff
-      AND run_id NOT IN (SELECT run_id FROM workflow_agents WHERE session_id = :session)
+      AND run_id NOT IN (SELECT run_id FROM workflow_agents WHERE session_id = :session);
+
+    UPDATE sessions SET title = (SELECT title FROM default_titles WHERE id = :session)
+    WHERE id = :session AND title_rank = 0
 """

@@ -12,7 +12,7 @@ CREATE TABLE sessions (
     message_count INTEGER NOT NULL DEFAULT 0,
     jsonl_path    TEXT,
     source        TEXT NOT NULL,
-    title_rank    INTEGER NOT NULL DEFAULT 0,  -- see rows.TitleRank; 0 is the first prompt
+    title_rank    INTEGER NOT NULL DEFAULT 0,  -- see rows.TitleRank; 0 goes by default_titles
     seniority     TEXT  -- of sessions that share a message, the lowest owns it
 );
 CREATE INDEX sessions_source ON sessions (source);
@@ -150,13 +150,13 @@ CREATE VIRTUAL TABLE messages_fts USING fts5 (
     uuid UNINDEXED, session_id UNINDEXED, text,
     content = messages, content_rowid = seq, tokenize = 'unicode61 remove_diacritics 2'
 );
-INSERT INTO messages_fts (messages_fts, rank) VALUES ('secure-delete', 1);
+INSERT INTO messages_fts (messages_fts, rank) VALUES ('secure-delete', 1), ('automerge', 12);
 
 -- The input of a call is row 2 * call_seq, and a result is row 2 * result_seq + 1.
 CREATE VIRTUAL TABLE tools_fts USING fts5 (
     text, content = '', tokenize = 'unicode61 remove_diacritics 2'
 );
-INSERT INTO tools_fts (tools_fts, rank) VALUES ('secure-delete', 1);
+INSERT INTO tools_fts (tools_fts, rank) VALUES ('secure-delete', 1), ('automerge', 12);
 
 -- Every file that a call touched. `tool_calls.file_path` has room for the first only.
 CREATE TABLE tool_files (
@@ -234,17 +234,31 @@ END;
 CREATE TRIGGER message_claimed AFTER UPDATE OF session_id ON messages
 WHEN new.session_id != old.session_id BEGIN
     DELETE FROM message_copies WHERE session_id = new.session_id AND uuid = new.uuid;
-    UPDATE sessions SET title = (SELECT title FROM first_prompts WHERE id = old.session_id)
+    UPDATE sessions SET title = (SELECT title FROM default_titles WHERE id = old.session_id)
     WHERE id = old.session_id AND title_rank = 0 AND new.role = 'user' AND new.is_prose;
 END;
 
 -- The title of a session that has been given none.
-CREATE VIEW first_prompts (id, title) AS
-SELECT id, (
-    SELECT substr(trim(replace(substr(text, 1, 400), char(10), ' ')), 1, 80)
-    FROM messages INDEXED BY messages_session
-    WHERE session_id = sessions.id AND role = 'user' AND is_prose AND agent_id IS NULL
-    ORDER BY seq LIMIT 1
+CREATE VIEW default_titles (id, title) AS
+SELECT id, coalesce(
+    (
+        SELECT t.title FROM message_titles AS t CROSS JOIN messages AS m USING (uuid)
+        WHERE m.session_id = sessions.id ORDER BY m.seq DESC LIMIT 1
+    ),
+    (
+        -- Trimming every character but the space takes off a word that has been cut.
+        SELECT iif(length(line) <= 80, line, coalesce(
+            nullif(rtrim(rtrim(substr(line, 1, 80), replace(line, ' ', ''))), ''),
+            substr(line, 1, 79)
+        ) || '…')
+        FROM (
+            SELECT trim(replace(substr(text, 1, 200), char(10), ' ')) AS line
+            FROM messages INDEXED BY messages_session
+            WHERE session_id = sessions.id AND role = 'user' AND is_prose AND agent_id IS NULL
+            ORDER BY seq LIMIT 1
+        )
+    ),
+    (SELECT substr(description, 1, 80) FROM subagents WHERE session_id = sessions.id)
 ) FROM sessions;
 
 -- The index files a message under its session's folder.

@@ -41,8 +41,11 @@ def store_batch(
         connection.execute(_SESSION, bindings)
     for kind, rows in batch.steps:
         connection.execute(_script(kind), bindings | {"rows": rows})
-    if batch.has_messages:
-        connection.execute(_DEFAULT_TITLE, bindings)
+
+
+def settle(connection: apsw.Connection, session: str, file: int | None = None) -> None:
+    """Work out what follows from all of a session's messages, once the last batch is stored."""
+    connection.execute(_DEFAULT_TITLE + _AGENT_COSTS, {"session": session, "file": file})
 
 
 def store_progress(
@@ -58,18 +61,18 @@ def store_progress(
     if progress.began_over:
         connection.execute("UPDATE messages SET file_offset = NULL WHERE file_id = ?", (file,))
     store_batch(connection, progress.batch, cutoff, (file, transcript.path))
-    bindings = {"file": file, "session": progress.batch.session.id}
     if progress.finished_rereading:
-        connection.execute(_SWEEP + _DEFAULT_TITLE, bindings)
+        connection.execute(_SWEEP, {"file": file})
     if progress.finished:
-        connection.execute(_AGENT_COSTS, bindings)
+        settle(connection, progress.batch.session.id, file)
 
 
 @cache
 def _script(kind: type[Row]) -> str:
     sections = Path(__file__).with_suffix(".sql").read_text(encoding="utf-8").split("-- kind: ")
     section = next(each for each in sections if each.startswith(f"{kind.__name__}\n"))
-    columns = ", ".join(f"fields ->> '{name}' AS \"{name}\"" for name in kind.__struct_fields__)
+    names = enumerate(kind.__struct_fields__, 1)  # after the row's tag
+    columns = ", ".join(f"fields ->> '$[{at}]' AS \"{name}\"" for at, name in names)
     incoming = f"""
         WITH decoded AS MATERIALIZED (SELECT key, jsonb(value) AS fields FROM json_each(:rows)),
              incoming AS (SELECT key AS ordinal, {columns} FROM decoded)
@@ -92,8 +95,8 @@ _SESSION = """
     WHERE id = :session
 """
 _DEFAULT_TITLE = """
-    UPDATE sessions SET title = (SELECT title FROM first_prompts WHERE id = :session)
-    WHERE id = :session AND title_rank = 0
+    UPDATE sessions SET title = (SELECT title FROM default_titles WHERE id = :session)
+    WHERE id = :session AND title_rank = 0;
 """
 _PROGRESS = """
     INSERT INTO index_state (jsonl_path, mtime, cursor, lines_processed, bad_lines, signature)

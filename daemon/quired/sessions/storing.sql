@@ -16,7 +16,7 @@ INSERT INTO messages (
     file_offset
 )
 SELECT i.uuid, :session, role, role, iif(l.node IS NULL, parent_uuid, l.uuid), timestamp, text,
-       content_type, coalesce(is_meta, 0), coalesce(visibility, 'visible'), model,
+       content_type, is_meta, visibility, model,
        agent_id IS NOT NULL, agent_id, input_tokens, output_tokens, cwd, skill, :source, :file,
        file_offset
 FROM incoming AS i LEFT JOIN message_links AS l ON l.session_id = :session AND l.node = parent_uuid
@@ -36,10 +36,6 @@ WHERE CASE WHEN session_id = :session
         SELECT 1 FROM message_copies AS c WHERE c.session_id = :session AND c.uuid = excluded.uuid
     )
 END;
-
-UPDATE sessions SET title = t.title, title_rank = 1
-FROM (SELECT title, max(ordinal) FROM incoming CROSS JOIN message_titles USING (uuid)) AS t
-WHERE id = :session AND title_rank <= 1 AND t.title IS NOT NULL;
 
 -- kind: Link
 REPLACE INTO message_links
@@ -79,12 +75,6 @@ FROM incoming CROSS JOIN messages AS m ON m.uuid = message_uuid WHERE true
 ON CONFLICT (tool_use_id) DO UPDATE SET
     message_uuid = excluded.message_uuid, session_id = excluded.session_id,
     content = excluded.content, is_error = excluded.is_error, file_path = excluded.file_path;
-
-UPDATE messages SET is_meta = 1
-WHERE content_type = 'tool_result' AND uuid IN (
-    SELECT i.message_uuid FROM incoming AS i CROSS JOIN tool_calls ON id = tool_use_id
-    WHERE calls_quire
-);
 
 -- kind: ToolFailure
 UPDATE tool_results SET is_error = 1 WHERE tool_use_id IN (SELECT tool_use_id FROM incoming);
@@ -148,14 +138,8 @@ WHERE id = t.session_id AND t.rank >= title_rank;
 -- kind: MessageTitle
 REPLACE INTO message_titles SELECT uuid, title, :session FROM incoming;
 
-UPDATE sessions SET title = t.title, title_rank = 1
-FROM (
-    SELECT m.session_id, title, max(m.seq)
-    FROM messages AS m JOIN message_titles USING (uuid)
-    WHERE m.session_id IN (SELECT session_id FROM incoming CROSS JOIN messages USING (uuid))
-    GROUP BY m.session_id
-) AS t
-WHERE id = t.session_id AND title_rank <= 1;
+UPDATE sessions SET title = (SELECT title FROM default_titles WHERE id = sessions.id)
+WHERE title_rank = 0 AND id IN (SELECT session_id FROM incoming CROSS JOIN messages USING (uuid));
 
 -- kind: Withdrawal
 UPDATE messages SET visibility = 'inactive'
@@ -170,11 +154,11 @@ WHERE file_id = (SELECT file_id FROM incoming CROSS JOIN index_state ON jsonl_pa
 -- kind: Leaf
 UPDATE messages SET visibility = iif(visibility = 'visible', 'inactive', 'visible')
 WHERE session_id = :session AND file_offset IS NOT NULL AND visibility != 'hidden'
-  AND (visibility = 'visible') != uuid IN (
+  AND (visibility = 'visible') != (uuid IN (
     WITH RECURSIVE path (uuid) AS (
         SELECT uuid FROM message_links
         WHERE session_id = :session AND node = (SELECT node FROM incoming)
         UNION SELECT parent_uuid FROM path JOIN messages USING (uuid)
     )
     SELECT uuid FROM path WHERE uuid IS NOT NULL
-);
+));

@@ -161,6 +161,7 @@ class Conversation(Reader):
         message = self._prompt(uuid, text_of(content), flagged=bool(flagged or notified))
         if results and not message.text:
             message.content_type = "tool_result"
+            message.is_meta |= any(block["tool_use_id"] in self.recalls for block in results)
         yield message
         if record.get("isCompactSummary") and message.text:
             yield Summary(uuid, "compaction")

@@ -1,6 +1,5 @@
 """Reading in a child process, so that a big import leaves the interpreter to requests."""
 
-import os
 import pickle
 import subprocess
 import sys
@@ -47,7 +46,6 @@ class ChildReader:
 
 def _serve() -> None:
     """Answer each request with its batches, then None or an error. Ends with the daemon's pipes."""
-    os.nice(5)
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
     while True:
         try:

@@ -27,6 +27,7 @@ Tokens = tuple[int | None, int | None]
 """Input, with what was cached, and output."""
 
 _TITLE_CHARACTERS = 200
+_OPEN_RECALLS = 32
 
 
 class Reader(Struct, kw_only=True, omit_defaults=True):
@@ -49,6 +50,8 @@ class Reader(Struct, kw_only=True, omit_defaults=True):
     last: str | None = None
     """The latest message, which is the parent of the next."""
     last_reply: str | None = None
+    recalls: list[str] = []
+    """The latest calls of Quire itself, whose results are no new evidence."""
     title: Title | None = None
     """Waits here until the session has a message."""
 
@@ -137,6 +140,8 @@ class Reader(Struct, kw_only=True, omit_defaults=True):
         touched = list(self.touch(id, files))
         first = touched[0].path if touched else None
         recalls = not first and calls_quire(tool, input_json or "")
+        if recalls:
+            self.recalls = [*self.recalls[-_OPEN_RECALLS:], str(id)]
         yield ToolCall(id, self.last, tool, input_json, first, recalls)
         yield from touched
 
@@ -149,7 +154,7 @@ class Reader(Struct, kw_only=True, omit_defaults=True):
 
     def result(self, uuid: str, call: str, output: str, failed: bool, **more: Any) -> Rows:
         """A tool's result, with the message that carries it."""
-        yield self.message(uuid, "user", "", "tool_result", **more)
+        yield self.message(uuid, "user", "", "tool_result", is_meta=call in self.recalls, **more)
         yield ToolResult(call, uuid, clean(output) or "", failed)
 
     def summary(self, uuid: str, kind: str, text: str, tokens: Tokens = (None, None)) -> Rows:

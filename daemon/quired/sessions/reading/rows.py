@@ -6,7 +6,7 @@ from enum import IntEnum
 from msgspec import Struct
 
 
-class Row(Struct, tag=True, omit_defaults=True):
+class Row(Struct, tag=True, array_like=True):
     """A field that is None leaves the stored value as it is."""
 
 
@@ -123,9 +123,8 @@ class WorkflowAgent(Row):
 class TitleRank(IntEnum):
     """A title gives way to a later one of the same rank or above."""
 
-    SUMMARY = 1
-    GENERATED = 2
-    CHOSEN = 3
+    GENERATED = 1
+    CHOSEN = 2
 
 
 class Title(Row):
