@@ -112,6 +112,12 @@ def test_what_a_hung_daemon_missed_is_made_up_for(user):
     assert eventually(lambda: candidates(user))[0]["title"] == "Never push straight to main"
 
 
+def test_a_start_that_was_answered_owes_nothing(dev):
+    dev.add("Indent with tabs", kind="preference")
+    eventually(lambda: fire(dev, "SessionStart", session_id="prompt"))
+    assert dev.call("hook", moment="prompt", session_id="prompt", prompt="go on")["text"] == ""
+
+
 def test_a_hook_loads_nothing_heavy(dev):
     dev.call("hello")
     command = [sys.executable, "-X", "importtime", QUIRE, "hook", "UserPromptSubmit"]

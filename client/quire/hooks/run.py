@@ -12,7 +12,6 @@ from quire.connection import Connection
 from quire.hooks import payloads
 from quire.hooks.events import HOST_EVENTS, MOMENTS
 from quire_protocol.address import MISSED_HOOKS
-from quire_protocol.errors import QuireError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,23 +55,31 @@ def _answer(event: str, host: str | None, view: str | None, deadline: float) -> 
         raise ValueError("the host's JSON object was expected on stdin.")
     request = payloads.request(event, wire.decode(sent.encode()))
     daemon = Connection(view=view, timeout=max(deadline - time.time(), 0.001))
-    try:
-        text = daemon.call("v1.hook", deadline=deadline, **request)["text"]
-    except QuireError as error:
-        if error.code in ("timeout", "unavailable"):
-            _leave_word(daemon.home, request)
-        raise
-    if text:
+    note = _leave_word(daemon.home, request)
+    if text := daemon.call("v1.hook", deadline=deadline, **request)["text"]:
         sys.stdout.buffer.write(wire.encode(payloads.response(event, host, text)))
         sys.stdout.buffer.flush()
+    if note:
+        try:  # noqa: SIM105  # `contextlib` is slow to load
+            os.unlink(note)
+        except FileNotFoundError:
+            pass
 
 
-def _leave_word(home: str, request: dict[str, Any]) -> None:
-    """Note a start or an end that the daemon missed, so that it makes up for it."""
-    if request["session_id"] and request["moment"] in ("start", "compact", "end"):
-        folder = os.path.join(home, MISSED_HOOKS)
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-        path = os.path.join(folder, f"{time.time_ns()}-{os.getpid()}")
+def _leave_word(home: str, request: dict[str, Any]) -> str | None:
+    """Note a start or an end, so that the daemon makes up for it if no answer comes in time.
+
+    The note is written beforehand, since afterwards there may be no time left.
+    """
+    if not request["session_id"] or request["moment"] not in ("start", "compact", "end"):
+        return None
+    folder = os.path.join(home, MISSED_HOOKS)
+    path = os.path.join(folder, f"{time.time_ns()}-{os.getpid()}.json")
+    try:
+        for each in (home, folder):
+            os.makedirs(each, mode=0o700, exist_ok=True)
         with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
             file.write(wire.encode({key: request[key] for key in ("moment", "session_id")}))
-        os.rename(path, f"{path}.json")
+    except OSError:
+        return None  # a sandbox or a full disk, where the daemon may still answer
+    return path

@@ -89,7 +89,9 @@ class Tool:
         if scope not in ("project", "global"):
             raise QuireError("invalid_request", "`scope` is project or global.")
         params = self.actions[name].params(arguments)
-        return self.actions[name], params | {"view": "global"} if scope == "global" else params
+        if scope == "global":
+            params["view"] = "global"
+        return self.actions[name], params
 
     def _merged_schema(self) -> dict[str, Any]:
         # One flat object: Claude Code may skip a tool whose schema is a union.
