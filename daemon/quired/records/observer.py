@@ -169,7 +169,7 @@ _RELEASE = """
     RETURNING record_id
 """
 _TWINS = f"""
-    SELECT path FROM record_files
+    SELECT path FROM record_files INDEXED BY record_files_record
     WHERE store = ? AND record_id IS NULL AND signature IS NOT NULL AND problem LIKE '{_SAME_ID}%'
 """
 _HOLDER = """

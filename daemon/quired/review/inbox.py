@@ -38,7 +38,12 @@ class Candidates:
 
     def waiting(self, view: View) -> list[Version]:
         """Oldest first."""
-        found = self._catalog.fresh(view, f"v.status = 'candidate' AND {CURRENT}", {})
+        where = f"v.store = :store AND v.status = 'candidate' AND {CURRENT}"
+        found = [
+            each
+            for store in view.stores
+            for each in self._catalog.fresh(view, where, {"store": store.key})
+        ]
         return sorted(found, key=lambda each: each.record.created_at or each.known_from)
 
     def inbox(self, view: View, params: InboxParams) -> list[InboxItem]:
