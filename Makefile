@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: test demo lint
 
 test: .venv/ready
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadfile
 
 demo: .venv/ready
 	$(BIN)/quire demo

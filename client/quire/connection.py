@@ -138,7 +138,10 @@ class Connection:
     def _exchange(self, method: str, params: dict[str, object], repeatable: bool = False) -> Any:
         assert self._channel
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": self._context | params}
-        line = wire.encode(request)
+        try:
+            line = wire.encode(request)
+        except ValueError:
+            raise QuireError("invalid_request", "A number cannot be NaN or infinite.") from None
         if len(line) > REQUEST_BYTES:
             raise QuireError(
                 "input_too_large", f"A request may have {REQUEST_BYTES:,} bytes at most."
