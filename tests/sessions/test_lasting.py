@@ -135,6 +135,19 @@ def test_forgetting_is_for_good(alone):
     check()
 
 
+def test_forgetting_leaves_no_word_in_a_large_index(alone):
+    def session(word):
+        filler = [" ".join(new_id() for _ in range(100)) for _ in range(150)]
+        return [r for text in filler for r in claude_tool("Bash", {}, f"{text} {word}")]
+
+    alone.claude(session("kept"))
+    doomed = alone.claude(session("zzqokapi"))
+    alone.claude(session("kept"))
+    alone.call("sessions.forget", session=doomed)
+    assert alone.traces_of("qokapi") == []
+    assert alone.found("kept", tools=True)
+
+
 def test_config_excludes_providers_and_projects_until_it_no_longer_does(alone):
     alone.configure('[sessions]\nexclude_projects = ["vault"]\nexclude_providers = ["pi"]')
     (alone.folder / ".pi/agent/sessions").mkdir(parents=True)

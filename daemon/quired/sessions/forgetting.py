@@ -14,7 +14,8 @@ from quired.sessions.admission import Admission
 
 EVERYTHING = "~"
 """A cutoff that sorts after every time."""
-_SLICE = 25
+_SLICE = 200
+_MERGED_PAGES = 100
 
 
 class Forgetting:
@@ -45,6 +46,8 @@ class Forgetting:
                 cutoff = self._admission.cutoff(session, folder)
                 self._erase(session, EVERYTHING if cutoff is None else cutoff)
             if self._db.value("SELECT 1 FROM marks WHERE name = 'sessions-erasing'"):
+                self._purge("messages_fts")
+                self._purge("tools_fts")
                 self._index.erase()
                 self._db.rows("PRAGMA transcripts.wal_checkpoint(TRUNCATE)")
                 self._db.execute("DELETE FROM marks WHERE name = 'sessions-erasing'")
@@ -59,6 +62,22 @@ class Forgetting:
         while self._db.execute(_ERASE, bindings):
             self._lifetime.checkpoint()
         self._db.write(partial(prune, session=session, cutoff=cutoff))
+
+    def _purge(self, table: str) -> None:
+        """Merge a keyword index into one segment, which drops the words of deleted rows.
+
+        FTS5's `secure-delete` would search the index anew for each word, which takes far longer.
+        """
+
+        def merge(pages: int, connection: apsw.Connection) -> bool:
+            before = connection.total_changes()
+            connection.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", (pages,))
+            return connection.total_changes() - before > 1
+
+        pages = -_MERGED_PAGES  # a negative number begins a merge of everything
+        while self._db.write(partial(merge, pages)):
+            self._lifetime.checkpoint()
+            pages = _MERGED_PAGES
 
 
 def prune(connection: apsw.Connection, session: str, cutoff: str) -> None:
