@@ -171,7 +171,8 @@ def test_codex_children_forks_and_segments(shared):
     rollout(shared, parent, codex_turn("t3", "instead", "ok"), "_later", history_base=history)
     for thread, above in ((child, parent), (grandchild, child)):
         source = {"subagent": {"thread_spawn": {"parent_thread_id": above}}}
-        rollout(shared, thread, first + codex_turn(thread, "task", "result"), source=source)
+        copy = [codex("session_meta", id=above), *first]
+        rollout(shared, thread, copy + codex_turn(thread, "task", "result"), source=source)
     rollout(shared, fork, first + codex_turn("t4", "aside", "fine"), forked_from_id=parent)
     shared.sync()
     assert shared.thread(parent) == ["begin", "begun", "instead", "ok"]
@@ -244,6 +245,25 @@ def test_pi_follows_its_leaf_and_keeps_what_was_compacted(shared):
     shared.sync()
     assert shared.thread(session) == ["pick", "Redis"]
     assert shared.call("sessions.summaries", session=session)["summaries"] == []
+
+
+def test_upgrading_a_pi_file_repeats_nothing(shared):
+    session = new_id()
+    call = {"type": "toolCall", "id": "c", "name": "read", "arguments": {"path": "a"}}
+    entries = [
+        pi("a", None, "user", "look"),
+        pi("b", "a", "assistant", "", content=[call], usage={"input": 7, "output": 1}),
+        pi("c", "b", "toolResult", "seen", toolCallId="c"),
+    ]
+    first_version = [{"type": "message", "message": each["message"]} for each in entries]
+    for records in (first_version, entries):
+        write(
+            shared.folder / f".pi/agent/sessions/p/{session}.jsonl", [pi_header(session), *records]
+        )
+        shared.sync()
+        messages = shared.call("sessions.show", id=session, include_inactive=True)["messages"]
+        assert [[c["result"] for c in each["tool_calls"]] for each in messages] == [[], ["seen"]]
+        assert shared.tokens(session) == (7, 1)
 
 
 def test_gemini_replaces_and_rewinds(shared):

@@ -109,13 +109,17 @@ _PROGRESS = """
 # Of the messages that a rewritten file has lost, those that came back under a new id go. The
 # others were once said, and stay as inactive history.
 _SWEEP = """
-    DELETE FROM messages
-    WHERE file_id = :file AND file_offset IS NULL
-      AND (text IS NULL OR (role, text) IN (
-          SELECT role, text FROM messages WHERE file_id = :file AND file_offset IS NOT NULL
-      ))
-      AND NOT EXISTS (SELECT 1 FROM tool_calls WHERE message_uuid = uuid)
-      AND NOT EXISTS (SELECT 1 FROM tool_results WHERE message_uuid = uuid);
+    WITH said (seq, is_lost, words) AS NOT MATERIALIZED (
+        SELECT seq, file_offset IS NULL, json_array(role, text, name, input_json, content)
+        FROM messages
+        LEFT JOIN tool_calls AS c ON c.message_uuid = uuid
+        LEFT JOIN tool_results AS r ON r.message_uuid = uuid
+        WHERE file_id = :file AND coalesce(text, name, content) IS NOT NULL
+    )
+    DELETE FROM messages WHERE file_id = :file AND file_offset IS NULL AND seq NOT IN (
+        SELECT seq FROM said
+        WHERE is_lost AND words NOT IN (SELECT words FROM said WHERE NOT is_lost)
+    );
 
     UPDATE messages SET visibility = 'inactive'
     WHERE file_id = :file AND file_offset IS NULL AND visibility = 'visible';

@@ -88,6 +88,8 @@ class Rollout(Reader):
         if kind == "session_meta":
             if not self.has_meta:
                 yield from self._meta(payload)
+            elif not self.last and payload.get("id") != self.thread:
+                self.copying = self.copying or string(payload.get("id"))
         elif self.copying and self._is_copied(record, payload):
             if usage := table(payload.get("info")).get("total_token_usage"):
                 self.last_total = digest(usage)
@@ -113,7 +115,6 @@ class Rollout(Reader):
         self.copying = string(meta.get("forked_from_id"))
         if (spawn := family.spawn_of(meta)) and session.id != f"codex:{self.thread}":
             session.agent_id = f"codex:{self.thread}"
-            self.copying = self.copying or string(spawn["parent_thread_id"])
             self.kind_of_agent = clean(spawn["agent_role"])
             yield Subagent(session.agent_id, None, self.kind_of_agent)
         if base := table(meta.get("history_base")):
