@@ -198,3 +198,11 @@ def test_context_keeps_to_its_budget(keyword):
         "Backups are",
     ]
     assert (context["receipt"]["used_tokens"], context["receipt"]["truncated"]) == (7, True)
+
+
+def test_a_common_word_is_found_in_what_arrives_after_it_was_cached(keyword):
+    talk(keyword, *(f"Widget number {n}." for n in range(1100)))
+    sync(keyword)
+    assert len(hits(keyword, "widgets")) == 10
+    keyword.add("Late", "The last widget.")
+    assert keyword.titles("widgets", layers=["records"]) == ["Late"]

@@ -50,7 +50,7 @@ class Effort(NamedTuple):
 
 def effort(documents: int, limit: int) -> Effort:
     root = int(documents**0.5)
-    return Effort(250_000, 200 + 2 * root + 4 * limit, 40 + root // 8 + 2 * limit)
+    return Effort(1_000_000, 200 + 2 * root + 4 * limit, 40 + root // 8 + 2 * limit)
 
 
 class Ranked(NamedTuple):
@@ -82,7 +82,7 @@ class Candidates:
             scan = self._scanner.submit(self._scan, query, scope, plan.pool)
             try:
                 terms = query.terms, compounds(query.text)
-                postings = self._postings.read(*terms, scope.documents.size, plan.postings)
+                postings = self._postings.read(*terms, plan.postings)
                 keywords = Keywords(scope, postings)
                 by_words = keywords.best(plan.pool)
                 named = self._literals.named(query.text)

@@ -69,7 +69,6 @@ class Judge:
             cosines=cosines[:count],
             prompt_cosines=cosines[count:],
             lengths=scope.documents["length"][documents],
-            roles=scope.documents["role"][documents],
             asking=scope.documents["asking"][documents] / 100,
             is_message=scope.documents["thread"][documents] > 0,
             boosts=boosts,

@@ -21,13 +21,13 @@ NEIGHBOURS = (0.5, 0.7, 1.0, 0.5, 0.4)
 class Matches(NamedTuple):
     """How well each of some documents matches the words. Each is about 1 for a full match."""
 
-    own: Scores
-    """BM25."""
     nearby: Scores
     """BM25, in which a message may borrow the terms that it lacks from its neighbours."""
     thread: Scores
     coverage: Scores
     """The weighted share of the query's words that the document itself holds."""
+    speaker: Scores
+    """From -1 to 1: how much more its speaker uses the words than the other one does."""
 
 
 class _Term(NamedTuple):
@@ -43,13 +43,11 @@ class Keywords:
         self._terms: list[_Term] = []
         self._scores = np.zeros(scope.documents.size, np.float32)
         self._threads = np.zeros(len(scope.thread_lengths))
-        self._asked = 0.0
+        self._asked = self._leaning = 0.0
         for posting in postings:
             self._add(posting)
-        self._present = sum(term.weight for term in self._terms) or 1
-        # Against the best match alone, a poor best would look perfect; against a full match
-        # alone, the words of a long question would count for nothing. So: between the two.
-        self._unit = math.sqrt(float(self._scores.max()) * self._present) or 1
+        # Scores are shares of a full match. Against the best match, a poor one would look perfect.
+        self._full = sum(term.weight for term in self._terms) or 1
 
     def best(self, count: int) -> Ids:
         """The documents with the highest BM25, the best first."""
@@ -73,29 +71,32 @@ class Keywords:
         # What stands alone, such as a record, is its own thread.
         thread = np.where(threads, self._threads[threads], own / (_K1 + 1))
         return Matches(
-            own / self._unit,
-            nearby / self._unit,
-            thread / self._present,
-            covered / (self._asked or 1),
+            nearby=nearby / self._full,
+            thread=thread / self._full,
+            coverage=covered / (self._asked or 1),
+            speaker=self._scope.documents["role"][around[2]] * max(-1.0, min(self._leaning, 1.0)),
         )
 
     def _add(self, posting: Posting) -> None:
         scope = self._scope
-        # The last row of a mirror may be in use, so what is newer is cut off rather than clipped.
+        # The postings may be newer than the mirror.
         known = np.searchsorted(posting.documents, scope.documents.size)
-        seen = scope.visible[posting.documents[:known]]
-        documents, counts = posting.documents[:known][seen], posting.counts[:known][seen]
+        documents, counts = posting.documents[:known].astype(np.intp), posting.counts[:known]
+        if not (seen := scope.visible[documents]).all():
+            documents, counts = documents[seen], counts[seen]
         weight = math.log((scope.size + _UNSEEN + 1) / (len(documents) + 0.5))
         self._asked += weight * posting.is_word
         if not len(documents):
             return
-        lengths = scope.documents["length"][documents] / scope.mean_length
-        gains = (weight * (_K1 + 1) * _saturated(counts, lengths, _B)).astype(np.float32)
+        lengths = scope.documents["length"][documents].astype(np.float32) / scope.mean_length
+        gains = weight * (_K1 + 1) * _saturated(counts, lengths, _B)
         self._scores[documents] += gains
         self._terms.append(_Term(documents, gains, weight, posting.is_word))
         if len(self._threads) > 1:
             totals = np.bincount(scope.documents["thread"][documents], counts, len(self._threads))
             self._threads += weight * _saturated(totals, scope.thread_lengths, _THREAD_B)
+            (by_user, by_assistant), (users, assistants) = scope.speakers(documents), scope.turns
+            self._leaning += by_user / (users + _UNSEEN) - by_assistant / (assistants + _UNSEEN)
 
 
 def highest(scores: Scores, count: int) -> Ids:

@@ -97,10 +97,12 @@ class Mirror:
         self._start(None)
         self.model: str | None = None
         """The version of the model that made the chunks."""
+        self.end = 0
+        """One more than the highest id of a document."""
 
     def refresh(self) -> None:
         while True:
-            (epoch, self.model), blocks = self._db.run(self._read)
+            (epoch, self.model, self.end), blocks = self._db.run(self._read)
             if epoch != self.epoch:
                 self._start(epoch)
             for seq, source, number, data in blocks:
@@ -129,6 +131,7 @@ class Mirror:
 
 _STATE = """
     SELECT (SELECT value FROM progress WHERE name = 'epoch'),
-           (SELECT value FROM progress WHERE name = 'model')
+           (SELECT value FROM progress WHERE name = 'model'),
+           (SELECT coalesce(max(id), 0) + 1 FROM documents)
 """
 _BLOCKS = "SELECT seq, source, number, data FROM blocks WHERE seq > ? ORDER BY seq LIMIT ?"

@@ -5,55 +5,83 @@ index rather than by what is in view, and knows nothing of a message's neighbour
 tokenises and stores, and `keywords.py` does the sums.
 """
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import apsw
 import numpy as np
 
 from quired.db.database import Database
-from quired.recall.mirror import Ids
+from quired.recall.mirror import Ids, Mirror
 
 _TOKENIZER = ("porter", ["unicode61", "remove_diacritics", "2"])  # as in index.1.sql
 _SHORTEST_PREFIX = 4
+_COMMON = 1000
+"""The postings of a term that is in this many documents are kept in memory."""
+_MOST_KEPT = 8_000_000
+_LONGEST_TAIL = 5000
 
 
 class Posting(NamedTuple):
     documents: Ids
     """In ascending order."""
     counts: Ids
-    is_word: bool
+    is_word: bool = True
     """Otherwise it is a phrase of words that have postings of their own."""
 
 
+class _Kept(NamedTuple):
+    posting: Posting
+    end: int
+    """The first document that had not been indexed yet."""
+
+
 class Postings:
-    def __init__(self, db: Database) -> None:
+    """Not thread-safe, like the mirror."""
+
+    def __init__(self, db: Database, mirror: Mirror) -> None:
         self._db = db
+        self._mirror = mirror
+        self._kept: dict[str, _Kept] = {}
+        self._epoch: int | None = None
         self._total = lru_cache(20_000)(self._count_instances)
 
-    def read(self, words: list[str], phrases: list[str], size: int, budget: int) -> list[Posting]:
-        """The postings of the rarest terms, up to `budget` instances in an index of `size`."""
-        found = self._db.run(partial(self._read, words, phrases, size, budget))
-        return [_posting(instances, is_word) for instances, is_word in found]
+    def read(self, words: list[str], phrases: list[str], budget: int) -> list[Posting]:
+        """The postings of `phrases`, and of the rarest `words` up to `budget` instances."""
+        if self._epoch != self._mirror.epoch:
+            self._epoch, self._kept = self._mirror.epoch, {}
+        stems = self._db.run(lambda connection: _stems(connection, words))
+        if self._mirror.documents.size * len(stems) > 4 * budget:
+            stems = {stem: stems[stem] for stem in self._affordable(list(stems), budget)}
+        found = [self._of_word(stem, word) for stem, word in stems.items()]
+        if len(found) == 1 and not len(found[0].documents) and len(words[0]) >= _SHORTEST_PREFIX:
+            found = [self._matching(f'"{words[0]}"*')]
+        return found + [self._matching(f'"{each}"')._replace(is_word=False) for each in phrases]
 
-    def _read(
-        self,
-        words: list[str],
-        phrases: list[str],
-        size: int,
-        budget: int,
-        connection: apsw.Connection,
-    ) -> list[tuple[str | None, bool]]:
-        stems = _stems(connection, " ".join(words))
-        if size * len(stems) > budget:
-            stems = self._affordable(stems, size, budget)
-        found = [(connection.execute(_INSTANCES, (stem,)).get, True) for stem in stems]
-        if len(found) == 1 and not found[0][0] and len(words[0]) >= _SHORTEST_PREFIX:
-            found = [(connection.execute(_MATCHES, (f'"{words[0]}"*',)).get, True)]
-        return found + [(connection.execute(_MATCHES, (f'"{p}"',)).get, False) for p in phrases]
+    def _of_word(self, stem: str, word: str) -> Posting:
+        kept = self._kept.pop(stem, None)
+        if kept is None or self._mirror.end - kept.end > _LONGEST_TAIL:
+            instances, end = self._db.rows(_INSTANCES, (stem,))[0]
+            kept = _Kept(_counted(instances), end)
+        if len(kept.posting.documents) >= _COMMON:
+            self._kept[stem] = kept
+            while sum(len(each.posting.documents) for each in self._kept.values()) > _MOST_KEPT:
+                del self._kept[next(iter(self._kept))]
+        if kept.end >= self._mirror.end:
+            return kept.posting
+        # Ids only grow, so what is kept lacks only a tail. FTS5 can give that, though without
+        # the counts, which for so common a word hardly matter.
+        tail = self._matching(f'"{word}"', kept.end)
+        return Posting(
+            np.concatenate([kept.posting.documents, tail.documents]),
+            np.concatenate([kept.posting.counts, tail.counts]),
+        )
 
-    def _affordable(self, stems: list[str], size: int, budget: int) -> list[str]:
-        totals = {stem: self._total(stem, size.bit_length()) for stem in stems}
+    def _matching(self, expression: str, start: int = 0) -> Posting:
+        return _counted(self._db.value(_MATCHES, (expression, start)))
+
+    def _affordable(self, stems: list[str], budget: int) -> list[str]:
+        totals = {stem: self._total(stem, self._mirror.end.bit_length()) for stem in stems}
         kept: list[str] = []
         for stem in sorted(stems, key=totals.__getitem__):
             budget -= totals[stem]
@@ -66,24 +94,24 @@ class Postings:
         return int(self._db.value("SELECT cnt FROM term_totals WHERE term = ?", (stem,)) or 0)
 
 
-def _stems(connection: apsw.Connection, text: str) -> list[str]:
-    tokens: Any = connection.fts5_tokenizer(*_TOKENIZER)(
-        text.encode(),
-        apsw.FTS5_TOKENIZE_QUERY,
-        None,
-        include_offsets=False,
-        include_colocated=False,
-    )
-    return list(dict.fromkeys(tokens))
+def _stems(connection: apsw.Connection, words: list[str]) -> dict[str, str]:
+    """Each term that FTS5 makes of `words`, with the text that it made it from."""
+    text = " ".join(words).encode()
+    tokenize = connection.fts5_tokenizer(*_TOKENIZER)
+    tokens: Any = tokenize(text, apsw.FTS5_TOKENIZE_QUERY, None, include_colocated=False)
+    return {stem: text[start:end].decode() for start, end, stem in tokens}
 
 
-def _posting(joined: str | None, is_word: bool) -> Posting:
-    instances = np.fromstring(joined or "", np.int64, sep=",")
+def _counted(joined: str | None) -> Posting:
+    instances = np.fromstring(joined or "", np.int32, sep=",")
     is_edge = np.ones(len(instances) + 1, np.bool_)
     np.not_equal(instances[1:], instances[:-1], out=is_edge[1:-1])
     edges = np.flatnonzero(is_edge)
-    return Posting(instances[edges[:-1]], edges[1:] - edges[:-1], is_word)
+    return Posting(instances[edges[:-1]], np.minimum(edges[1:] - edges[:-1], 255).astype(np.uint8))
 
 
-_INSTANCES = "SELECT group_concat(doc) FROM term_instances WHERE term = ?"
-_MATCHES = "SELECT group_concat(rowid) FROM texts_fts WHERE texts_fts MATCH ?"
+_INSTANCES = """
+    SELECT group_concat(doc), (SELECT coalesce(max(id), 0) + 1 FROM documents)
+    FROM term_instances WHERE term = ?
+"""
+_MATCHES = "SELECT group_concat(rowid) FROM texts_fts WHERE texts_fts MATCH ? AND rowid >= ?"

@@ -10,17 +10,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from quire_protocol.methods.recall import Mode, ReceiptState
-from quired.recall.keywords import Matches, highest
+from quired.recall.keywords import Matches
 from quired.recall.mirror import Mask, Scores
 
 WEIGHTS = {
-    "meaning": 0.8,  # the cosine of the query and the closest chunk
-    "keywords": 0.5,  # BM25, with a share of the neighbouring messages' words
+    "meaning": 1.0,  # the cosine of the query and the closest chunk
+    "keywords": 0.6,  # BM25, with a share of the neighbouring messages' words
     "prompt": 0.3,  # the cosine of the message before: an answer seldom repeats its question
     "session": 0.3,  # BM25 of the whole conversation
     "substance": 0.1,  # the logarithm of the length: "Sounds good" answers nothing
-    "speaker": 0.2,  # whether the user or the assistant said most of the closest matches
-    "asking": -0.2,  # the share of a message that is questions, which resemble any query
+    "speaker": 0.1,  # said by whoever, user or assistant, uses the query's words more
+    "asking": -0.1,  # the share of a message that is questions, which resemble any query
 }
 BOOSTS = {
     "exact_title": 1.0,
@@ -34,8 +34,7 @@ BOOSTS = {
 STALE_PENALTY = 0.15
 STALE: tuple[ReceiptState, ...] = ("stale", "missing", "invalid_source", "corrupted")
 
-_FULL_LENGTH = 100
-_VOTERS = 30
+_FULL_LENGTH = 50
 _NOISE = 0.1
 """Below this cosine, a document that shares no word with the query is not a hit at all."""
 
@@ -49,7 +48,6 @@ class Evidence:
     """NaN where there is no vector."""
     prompt_cosines: Scores
     lengths: Scores
-    roles: Scores
     asking: Scores
     is_message: Mask
     boosts: Mapping[str, Mask]
@@ -67,7 +65,7 @@ def scores(evidence: Evidence, mode: Mode) -> Scores:
         "prompt": np.where(np.isnan(evidence.prompt_cosines), meaning, evidence.prompt_cosines),
         "session": evidence.matches.thread,
         "substance": np.log(lengths / _FULL_LENGTH),
-        "speaker": evidence.roles * _leaning(evidence, meaning),
+        "speaker": evidence.matches.speaker,
         "asking": evidence.asking,
     }
     total = np.zeros(len(meaning))
@@ -112,16 +110,6 @@ def _meaning(evidence: Evidence) -> Scores:
     """Where there is no vector yet, a guess from the words: what is new must not rank last."""
     guess = 0.15 + 0.4 * evidence.matches.coverage
     return np.where(np.isnan(evidence.cosines), guess, evidence.cosines)
-
-
-def _leaning(evidence: Evidence, meaning: Scores) -> float:
-    """From 0.5, if the closest matches are all the user's, to -0.5."""
-    alone = WEIGHTS["meaning"] * meaning + WEIGHTS["keywords"] * evidence.matches.own
-    closest = highest(alone, _VOTERS)
-    # Votes fade to nothing at the last place, so that it matters little who just makes it.
-    votes = alone[closest] - alone[closest[-1:]]
-    turnout = len(votes) / _VOTERS
-    return turnout * float(votes @ evidence.roles[closest]) / (2 * float(votes.sum()) or 1)
 
 
 def _is_named(evidence: Evidence) -> Mask:

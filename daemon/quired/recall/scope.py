@@ -58,6 +58,15 @@ class Scope:
     def signs(self) -> Signs:
         return self.chunks["signs"].view(np.uint8).reshape(self.chunks.size, -1)
 
+    @cached_property
+    def turns(self) -> tuple[int, int]:
+        return self.speakers(self.visible)
+
+    def speakers(self, documents: Ids | Mask) -> tuple[int, int]:
+        """How many of `documents` are the user's, and how many the assistant's."""
+        roles = self.documents["role"][documents]
+        return int(np.count_nonzero(roles > 0)), int(np.count_nonzero(roles < 0))
+
     def around(self, documents: Ids) -> Ids:
         """Five rows: two before each document, itself, and two after. 0 where there is none."""
         previous, following = self.documents["previous"], self.following
