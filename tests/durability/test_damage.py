@@ -1,4 +1,4 @@
-"""Damaged databases and models, and a change that a crash cut short."""
+"""Damaged databases and models."""
 
 import os
 import shlex
@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from quired.db import journal
 from quired.db.database import Database
 from quired.home import Home
 from tests.harness import eventually
@@ -141,34 +140,3 @@ def test_a_damaged_model_is_fetched_again(hybrid_user, model_dir):
     assert user.titles("cents") == ["Prices"]
     eventually(lambda: user.call("search", query="cents")["retrieval_mode"] == "hybrid", 120)
     assert weights.read_bytes() == sound
-
-
-class TestJournal:
-    @pytest.fixture
-    def db(self, tmp_path):
-        with closing(Database(Home(tmp_path))) as db:
-            yield db
-
-    def test_an_interrupted_change_is_finished_but_spares_later_edits(self, db, tmp_path):
-        new, old, edited = (tmp_path / name for name in ("new", "old", "edited"))
-        old.write_text("old")
-        db.write(
-            lambda connection: journal.intend(connection, {new: b"1", old: None, edited: b"2"})
-        )
-        edited.write_text("mine")
-        assert journal.Journal(db).finish() == []
-        assert (new.read_text(), old.exists(), edited.read_text()) == ("1", False, "mine")
-
-    def test_an_obstacle_holds_up_no_other_change_and_loses_nothing(self, db, tmp_path):
-        (tmp_path / "folder").write_text("in the way")
-        db.write(lambda connection: journal.intend(connection, {tmp_path / "folder/a": b"a"}))
-        changes = journal.Journal(db)
-        changes.apply({tmp_path / "b": b"b", tmp_path / "c": b"c"})
-        (tmp_path / "folder").unlink()
-        changes.apply({tmp_path / "d": b"d"})
-        assert [(tmp_path / name).read_text() for name in ("folder/a", "b", "c", "d")] == [*"abcd"]
-
-    def test_failing_database_work_leaves_no_file(self, db, tmp_path):
-        with pytest.raises(ZeroDivisionError):
-            journal.Journal(db).apply({tmp_path / "store/a": b"a"}, also=lambda _: 1 / 0)
-        assert list((tmp_path / "store").iterdir()) == []

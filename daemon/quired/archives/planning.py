@@ -46,10 +46,16 @@ class Step:
         return self.action not in ("skip", "blocked")
 
     def placement(self, scope: str) -> Placement:
-        ids = (self.record.id, self.target_id)
-        destination = str(self.path) if self.path else None
-        outcome = (self.action, self.collision, self.equivalent)
-        return Placement(*ids, self.record.title, scope, destination, *outcome)
+        return Placement(
+            source_id=self.record.id,
+            target_id=self.target_id,
+            title=self.record.title,
+            scope=scope,
+            destination=str(self.path) if self.path else None,
+            action=self.action,
+            collision=self.collision,
+            equivalent_record_id=self.equivalent,
+        )
 
 
 @dataclass
