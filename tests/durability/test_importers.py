@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import sqlite3
 from contextlib import closing
 from datetime import UTC
@@ -227,8 +228,11 @@ def test_what_is_no_store_is_refused_and_from_overrides(dev, tmp_path):
 
 
 def test_detect_lists_the_stores_of_the_user_and_of_projects(dev):
-    home, slug = dev.folder, "".join(c if c.isalnum() else "-" for c in str(dev.cwd))
+    home, slug = dev.folder, re.sub(r"[\W_]", "-", str(dev.cwd))
     memory = foreign.write(home / ".claude/projects" / slug / "memory", {"MEMORY.md": "Facts"})
+    unseen = foreign.write(home / "un.seen", {"README": ""})
+    talks = home / ".claude/projects" / re.sub(r"[\W_]", "-", str(unseen))
+    foreign.write(talks, {"memory/a.md": "A fact", "s.jsonl": json.dumps({"cwd": f"{unseen}/src"})})
     lines = foreign.mcp_memory(home / "elsewhere")
     foreign.write(home, {".claude.json": {"memory": {"env": {"MEMORY_FILE_PATH": str(lines)}}}})
     ours = [
@@ -237,6 +241,7 @@ def test_detect_lists_the_stores_of_the_user_and_of_projects(dev):
     users = [make(home) for make in (foreign.ai_assist, foreign.obelisk, foreign.basic_memory)]
     found = {each["path"]: each["project"] for each in dev.json("import", "--detect")["stores"]}
     expected = dict.fromkeys([*ours, memory], str(dev.cwd)) | dict.fromkeys([*users, lines])
+    assert found[str(talks / "memory")] == str(unseen)
     assert found.items() >= {(str(path), project) for path, project in expected.items()}
 
 

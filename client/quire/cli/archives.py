@@ -177,9 +177,10 @@ def _print_report(report: dict[str, Any]) -> None:
 
 def _print_stores(found: dict[str, Any]) -> None:
     for store in found["stores"]:
-        command = f"quire import {shlex.quote(store['path'])}"
-        if store["project"]:
-            command = f"cd {shlex.quote(store['project'])} && {command}"
+        path, project = shlex.quote(store["path"]), store["project"]
+        command = f"quire --global import {path}"
+        if project:
+            command = f"cd {shlex.quote(project)} && quire import {path}"
         output.say(store["format"].ljust(14), command)
     if not found["stores"]:
         output.note("No other tool's store is in any of the usual places.")

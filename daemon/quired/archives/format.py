@@ -7,9 +7,10 @@ from typing import Literal
 import msgspec
 from msgspec import Struct, field
 
+from quire_protocol import limits
 from quire_protocol.errors import QuireError
 from quired.archives.bundle import Bundle, Entry
-from quired.files import is_plain_relative
+from quired.files import decode_text, is_plain_relative
 from quired.graph.archive import GraphDump
 from quired.importers.dates import moment
 from quired.records import folder, markdown
@@ -56,7 +57,7 @@ def decode(document: object) -> Bundle:
         )
     try:
         archive = msgspec.convert(document, _Archive)
-        _stamp_times(archive)
+        _tidy(archive)
     except (msgspec.ValidationError, ValueError) as error:
         raise QuireError("invalid_request", f"This is not a sound archive: {error}.") from None
     for entry in (*archive.records, *archive.notes):
@@ -76,6 +77,13 @@ def decode(document: object) -> Bundle:
 
 def last_text(entry: Entry) -> str:
     return entry.versions[-1].markdown if entry.markdown is None else entry.markdown
+
+
+def check_note(text: str) -> None:
+    """Raise for a text that a store would not read as a note."""
+    if len(text.encode()) > limits.RECORD_BYTES:
+        raise ValueError(f"it has over {limits.RECORD_BYTES:,} bytes; split it")
+    markdown.parse_note(text, "")
 
 
 def _faults(archive: _Archive) -> Iterator[str]:
@@ -103,17 +111,20 @@ def _faults_of_past(entry: Entry) -> Iterator[str]:
         yield "too many of its versions are current"
 
 
-def _stamp_times(value: object) -> None:
-    """Bring every time to the one form in which times are compared."""
+def _tidy(value: object) -> None:
+    """Bring times and line ends to the one form in which they are compared."""
     if isinstance(value, list):
         for member in value:
-            _stamp_times(member)
+            _tidy(member)
     elif isinstance(value, Struct):
         for name in value.__struct_fields__:
+            member = getattr(value, name)
             if name in _TIMES:
-                setattr(value, name, moment(getattr(value, name)))
+                setattr(value, name, moment(member))
+            elif name == "markdown" and member:
+                setattr(value, name, decode_text(member.encode()))
             else:
-                _stamp_times(getattr(value, name))
+                _tidy(member)
 
 
 def _record_id(entry: Entry) -> str:
@@ -125,5 +136,5 @@ def _note_name(entry: Entry) -> str:
     readable = all(part[0] != "." and len(part.encode()) <= _LONGEST_NAME for part in parts)
     if not (readable and folder.is_markdown(parts[-1])):
         raise ValueError("that is not the name of a Markdown note")
-    markdown.parse_note(last_text(entry), entry.path)
+    check_note(last_text(entry))
     return entry.path

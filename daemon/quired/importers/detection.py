@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,8 @@ def find_stores(
         found += [
             (each, None if folder == home else folder) for each in _in_project(folder, claude)
         ]
+    for memory in claude.glob("projects/*/memory"):
+        found.append((("claude-code", memory), _worked_in(memory.parent)))
     found += [(each, None) for each in _of_user(home, claude, places)]
 
     stores: dict[Path, ForeignStore] = {}
@@ -56,8 +59,7 @@ def _in_project(folder: Path, claude: Path) -> Iterator[Candidate]:
     yield "stormbuffer", folder / ".sbuf"
     yield "soba", folder / ".soba/memory"
     yield "claude-code", folder / ".claude/memory"
-    slug = re.sub(r"[^A-Za-z0-9]", "-", str(folder))
-    yield "claude-code", claude / "projects" / slug / "memory"
+    yield "claude-code", claude / "projects" / _slug(folder) / "memory"
     yield from _configured_for_mcp(folder)
 
 
@@ -88,9 +90,24 @@ def _of_user(home: Path, claude: Path, places: dict[str, Path]) -> Iterator[Cand
         path = project.get("path") if isinstance(project, dict) else project
         yield from (("basic-memory", each) for each in _named(path, home))
 
-    yield from (("claude-code", path) for path in claude.glob("projects/*/memory"))
     moved = _settings(claude / "settings.json").get("autoMemoryDirectory")
     yield from (("claude-code", each) for each in _named(moved, home))
+
+
+def _slug(folder: Path) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", str(folder))
+
+
+def _worked_in(transcripts: Path) -> Path | None:
+    """The folder that Claude Code named `transcripts` after. The name cannot be turned back."""
+    for path in islice(filter(Path.is_file, transcripts.glob("*.jsonl")), 5):
+        with suppress(OSError, ValueError), path.open(errors="replace") as file:
+            if quoted := re.search(r'"cwd"\s*:\s*("[^"]*")', file.read(1 << 18)):
+                cwd = Path(json_in(quoted[1]))
+                for folder in (cwd, *cwd.parents):
+                    if _slug(folder) == transcripts.name and folder.is_dir():
+                        return folder
+    return None
 
 
 def _configured_for_mcp(folder: Path) -> Iterator[Candidate]:

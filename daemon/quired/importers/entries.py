@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from quire_protocol import limits
 from quired.archives.bundle import Entry, map_texts, well_formed
+from quired.archives.format import check_note
 from quired.records import markdown
 from quired.records.history import PastVersion
 from quired.records.texts import checked, revised
@@ -36,9 +36,7 @@ def dated(name: str, text: str) -> Entry:
 
 
 def plain_note(name: str, text: str) -> Entry:
-    if len(text.encode()) > limits.RECORD_BYTES:
-        raise ValueError(f"it has over {limits.RECORD_BYTES:,} bytes; split it")
-    markdown.parse_note(text, name)
+    check_note(text)
     return Entry(f"{name.rpartition('.')[0]}.md" if name.endswith("markdown") else name, text)
 
 
