@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 
 from quire_protocol.errors import QuireError
-from quire_protocol.methods import sessions as methods
-from quire_protocol.methods.sessions import (
+from quire_protocol.methods import sessions_changes as methods
+from quire_protocol.methods.sessions_changes import (
     SessionAppended,
     SessionAppendParams,
     SessionForgetParams,

@@ -6,7 +6,11 @@ from functools import partial
 import apsw
 
 from quire_protocol.errors import QuireError
-from quire_protocol.methods.sessions import AppendedMessage, SessionAppended, SessionAppendParams
+from quire_protocol.methods.sessions_changes import (
+    AppendedMessage,
+    SessionAppended,
+    SessionAppendParams,
+)
 from quire_protocol.times import parse_time, stamp
 from quired.db.database import Database
 from quired.db.schema import SESSIONS

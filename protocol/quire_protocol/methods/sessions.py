@@ -356,57 +356,6 @@ class SessionSqlResult(Struct):
     truncated: bool
 
 
-class AppendedToolCall(Struct, kw_only=True, forbid_unknown_fields=True):
-    name: str
-    input: Any = None
-    output: str | None = None
-    is_error: bool = False
-    file_path: str | None = None
-
-
-class AppendedMessage(Struct, kw_only=True, forbid_unknown_fields=True):
-    role: Literal["user", "assistant", "system"]
-    text: str = ""
-    id: str | None = None
-    """The caller's own id for it. Sending it again replaces the message, so a retry is safe."""
-    timestamp: str | None = None
-    model: str | None = None
-    input_tokens: Count | None = None
-    output_tokens: Count | None = None
-    tool_calls: list[AppendedToolCall] = []
-
-
-class SessionAppendParams(Params, kw_only=True):
-    messages: Annotated[list[AppendedMessage], Meta(min_length=1, max_length=1000)]
-    session: Annotated[str, Meta(pattern=r"^[\w.:@/-]{1,200}$")] | None = None
-    """The session to continue or to begin. Without it, a new one begins."""
-    source: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_-]{0,39}$")] = "agent"
-    """The name of the agent."""
-    title: str | None = None
-    branch: str | None = None
-
-
-class SessionAppended(Struct):
-    session_id: str
-    uuids: list[str]
-
-
-class SessionForgetParams(SessionScope, kw_only=True):
-    session: str | None = None
-    before: str | None = None
-    """Forget what was said before this time, in the sessions that a read would cover."""
-    dry_run: bool = False
-
-
-class SessionsForgotten(Struct):
-    sessions: int
-    messages: int
-    scope: str
-    dry_run: bool
-    shared_with: list[str]
-    """Forks that hold a copy of some of this history, and keep it until they are forgotten too."""
-
-
 def _read(name: str, params: type[Params], result: type[Any], summary: str) -> Method[Any, Any]:
     return Method(f"v1.sessions.{name}", params, result, summary, agents=True)
 
@@ -426,19 +375,3 @@ FILES = _read("files", SessionFilesParams, SessionFileHistory, "List the tool ca
 FAILURES = _read("failures", SessionListParams, SessionFailures, "List failed tool calls.")
 USAGE = _read("usage", SessionUsageParams, SessionUsage, "Add up tokens.")
 SQL = _read("sql", SessionSqlParams, SessionSqlResult, "Run one SELECT over the session tables.")
-APPEND = Method(
-    "v1.sessions.append",
-    SessionAppendParams,
-    SessionAppended,
-    "Store an exchange of an agent whose transcripts Quire cannot read.",
-    agents=True,
-    writes=True,
-    redacts=True,
-)
-FORGET = Method(
-    "v1.sessions.forget",
-    SessionForgetParams,
-    SessionsForgotten,
-    "Destroy a session, a project's sessions, or all before a time.",
-    writes=True,
-)
