@@ -8,7 +8,6 @@ import sys
 import tempfile
 import tomllib
 from contextlib import closing, suppress
-from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -24,7 +23,9 @@ from quired.sessions.reading import batches
 from quired.wiring import load_subjects
 from tests.durability import foreign
 from tests.durability.length import FUZZ_EXAMPLES, SEED
-from tests.harness import SAMPLES, needs_samples
+from tests.sessions import invented
+
+load_subjects()  # so that every provider is known
 
 _HANG_SECONDS = 60
 _TROUBLE = [
@@ -179,32 +180,43 @@ def test_a_spoiled_transcript_holds_up_no_other(dev, data):
     assert [each for each in dev.call("daemon.status")["workers"] if each["restarts"]] == []
 
 
-@needs_samples
-@pytest.mark.parametrize(
-    ("source", "root"),
-    [
-        ("claude", "not-real/claude/projects"),
-        ("codex", "codex/sessions"),
-        ("kimi", "kimi-code/sessions"),
-        ("pi", "pi/agent/sessions"),
-    ],
-)
+def transcripts():
+    """For each agent, where a session's file is and what it holds."""
+    session, call = invented.new_id(), {"id": "c", "name": "read_file", "result": [{"text": "x"}]}
+    return {
+        "claude": (
+            f"-srv-shop/{session}.jsonl",
+            [
+                invented.claude("user", "Why?"),
+                *invented.claude_tool("Read", {"file_path": "a"}, "x"),
+            ],
+        ),
+        "codex": (
+            f"2026/rollout-2026-03-01T09-00-00-{session}.jsonl",
+            [invented.codex("session_meta", id=session), *invented.codex_turn("t", "Why?", "So.")],
+        ),
+        "kimi": (f"wd_shop/{session}/agents/main/wire.jsonl", invented.kimi_turn("Why?", "So.")),
+        "pi": (
+            f"--srv-shop--/1_{session}.jsonl",
+            [invented.pi_header(session), invented.pi("a", None, "user", "Why?")],
+        ),
+        "gemini": (
+            "shop/chats/session-1.jsonl",
+            [{"sessionId": session}, invented.gemini("1", "gemini", "So.", toolCalls=[call])],
+        ),
+    }
+
+
+@pytest.mark.parametrize("source", transcripts())
 @fuzzed()
-def test_a_spoiled_transcript_of_any_agent_is_read_or_refused(source, root, data):
-    watch()
-    load_subjects()
+def test_any_agents_spoiled_transcript_is_read_to_its_end(source, data):
     (provider,) = (each() for each in Provider.__subclasses__() if each.source.startswith(source))
-    root = SAMPLES / "transcripts" / root
-    sample = data.draw(
-        st.sampled_from(sorted(each.path for each in provider.transcripts(root, root)))
-    )
-    with tempfile.TemporaryDirectory() as folder, open(sample) as lines:
-        name = Path(sample).relative_to(root)
-        copy = foreign.write(Path(folder), {name: "".join(islice(lines, 40))}) / name
-        spoil(data, copy)
-        (transcript,) = provider.transcripts(Path(folder), copy)
-        with suppress(ValueError):
-            assert list(batches.read(transcript, None))[-1].finished
+    name, records = transcripts()[source]
+    with tempfile.TemporaryDirectory() as folder:
+        path = invented.write(Path(folder, name), records)
+        spoil(data, path)
+        (transcript,) = provider.transcripts(Path(folder), path)
+        assert list(batches.read(transcript, None))[-1].finished
 
 
 def own_archive(folder):
