@@ -26,6 +26,10 @@ def connect(home: Home) -> apsw.Connection:
     connection = apsw.Connection(str(MEMORY.path(home.path)), flags=flags, statementcachesize=256)
     connection.set_busy_timeout(5000)
     connection.pragma("foreign_keys", True)
+    # Statement journals would otherwise spill to temporary files, with the text that they hold.
+    connection.pragma("temp_store", "memory")
+    # An import writes the same index pages again and again, which one checkpoint then copies once.
+    connection.pragma("wal_autocheckpoint", 8000)
     for file in FILES:
         attach(connection, file, file.path(home.path))
     return connection
@@ -38,6 +42,7 @@ def attach(connection: apsw.Connection, file: File, path: Path) -> None:
     connection.pragma("synchronous", file.synchronous, schema=file.alias)
     connection.pragma("secure_delete", True, schema=file.alias)
     connection.pragma("journal_size_limit", 64 << 20, schema=file.alias)
+    connection.pragma("cache_size", -32_000, schema=file.alias)
     # A sandboxed reader cannot create the -wal and -shm files, so they must outlive us.
     persist = ctypes.c_int(1)
     connection.file_control(file.alias, apsw.SQLITE_FCNTL_PERSIST_WAL, ctypes.addressof(persist))
