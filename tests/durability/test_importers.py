@@ -224,6 +224,7 @@ def test_what_is_no_store_is_refused_and_from_overrides(dev, tmp_path):
         assert cause in dev.refusal("archives.import", path=str(folder / name)).message
     wrong = dev.refusal("archives.import", path=str(foreign.obelisk(tmp_path)), format="asobi")
     assert "asobi_entities" in wrong.message
+    assert "capsules" in dev.refusal("archives.import", path=str(folder), format="soba").message
     assert dev.json("import", folder, "--from", "basic-memory")["imported"] == 1
 
 

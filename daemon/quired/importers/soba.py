@@ -15,6 +15,7 @@ from quired.importers.dates import moment
 from quired.importers.entries import as_text, derived_id, entry, paragraphs, plain_note
 from quired.importers.sources import json_in, markdown_below, text_within
 
+_PARTS = ("capsules", "knowledge", "graph.json")
 # A knowledge file that nobody has written in: a heading, and one line that says what to write.
 _STUB = re.compile(r"\s*(?:#.*\n\s*(?:(?:Describe|Document|Record|Track) .*\s*)?)?")
 
@@ -72,6 +73,8 @@ class _GraphFile(Struct):
 
 
 def read(path: Path, zone: tzinfo) -> Bundle:
+    if path.is_dir() and not any((path / name).exists() for name in _PARTS):
+        raise ValueError(f"it has none of {', '.join(_PARTS)}")
     bundle = Bundle("soba")
     folder = path.resolve()
     root = folder.parent.parent if folder.parent.name == ".soba" else None
