@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 
 _SMALL_BYTES = 1 << 20
 """Less work than this is done sooner than a child process would start."""
+_REFUSED = (apsw.ConstraintError, apsw.SQLError, apsw.TooBigError, UnicodeError)
+"""Faults of one file's rows. Unlike a full disk, they must not hold up the other files."""
 
 
 class Importer(Worker):
@@ -145,7 +147,11 @@ class Importer(Worker):
                 self._lifetime.checkpoint()
                 if folder := progress.batch.session.folder:
                     self._folders.meet(folder)
-                self._db.write(partial(self._store, transcript, progress))
+                try:
+                    self._db.write(partial(self._store, transcript, progress))
+                except _REFUSED as error:
+                    self._record_fault(transcript, error)
+                    return True
                 finished = progress.finished
 
     def _store(self, transcript: Transcript, progress: Progress, to: apsw.Connection) -> None:

@@ -161,13 +161,14 @@ class Conversation(Reader):
         message = self._prompt(uuid, text_of(content), flagged=bool(flagged or notified))
         if results and not message.text:
             message.content_type = "tool_result"
-            message.is_meta |= any(block["tool_use_id"] in self.recalls for block in results)
+            message.is_meta |= any(block.get("tool_use_id") in self.recalls for block in results)
         yield message
         if record.get("isCompactSummary") and message.text:
             yield Summary(uuid, "compaction")
         path = string(outcome.get("filePath") or table(outcome.get("file")).get("filePath"))
-        for block in results:
-            call, output = block["tool_use_id"], clean(text_of(block.get("content"))) or ""
+        for at, block in enumerate(results):
+            call = string(block.get("tool_use_id")) or f"{uuid}:{at}"
+            output = clean(text_of(block.get("content"))) or ""
             failed = bool(block.get("is_error"))
             yield ToolResult(call, uuid, output, failed, path and self.absolute(path))
             if agent := string(outcome.get("agentId")):
@@ -197,12 +198,12 @@ class Conversation(Reader):
             is_meta=bool(record.get("isApiErrorMessage")) or self.model == "<synthetic>",
             skill=string(record.get("attributionSkill")),
         )
-        for call in calls:
-            arguments = table(call.get("input"))
+        for at, call in enumerate(calls):
+            id, arguments = string(call.get("id")) or f"{uuid}:{at}", table(call.get("input"))
             path = arguments.get("file_path") or arguments.get("notebook_path")
-            yield from self.call(call["id"], call.get("name"), call.get("input"), [path])
+            yield from self.call(id, call.get("name"), call.get("input"), [path])
             if call.get("name") == "Task":
-                remember(self.tasks, digest(arguments.get("prompt")), string(call["id"]) or "", 16)
+                remember(self.tasks, digest(arguments.get("prompt")), id, 16)
 
 
 class AgentDescription(Sidecar):
