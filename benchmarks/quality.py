@@ -71,6 +71,7 @@ def ablations() -> Iterator[tuple[str, AbstractContextManager[Any]]]:
     for name in ranking.WEIGHTS:
         yield name, patch.dict(ranking.WEIGHTS, {name: 0})
     yield "neighbours' words", patch.object(keywords, "NEIGHBOURS", (0, 0, 1, 0, 0))
+    yield "feedback", patch.object(ranking, "FEEDBACK", 0)
     yield "date", patch.dict(ranking.BOOSTS, date=0)
     yield "phrase and exact string", patch.dict(ranking.BOOSTS, phrase=0, exact_string=0)
 

@@ -50,7 +50,7 @@ class Effort(NamedTuple):
 
 def effort(documents: int, limit: int) -> Effort:
     root = int(documents**0.5)
-    return Effort(1_000_000, 200 + 2 * root + 4 * limit, 40 + root // 8 + 2 * limit)
+    return Effort(1_000_000, 100 + 2 * root + 4 * limit, 40 + root // 16 + 2 * limit)
 
 
 class Ranked(NamedTuple):
@@ -99,7 +99,7 @@ class Candidates:
             rough = judge.evidence(pool, exact=False)[0]
             rough_scores = ranking.scores(rough, mode)
             whole = np.flatnonzero((rough.matches.coverage > 0.999) | (not query.terms))
-            likeliest = pool[whole[highest(rough_scores[whole], 2 * plan.shortlist)]]
+            likeliest = pool[whole[highest(rough_scores[whole], plan.shortlist)]]
             quoting = self._literals.quoting(query.text, likeliest)
             judge.earned |= quoting
             leading = distinct(scope, pool[highest(rough_scores, len(pool))], plan.shortlist)

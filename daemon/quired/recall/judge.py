@@ -54,9 +54,9 @@ class Judge:
         around = scope.around(documents)
         with_prompts = np.concatenate([documents, around[1]])
         if self._meaning:
-            cosines, places = self._meaning.closeness(with_prompts, exact=exact)
+            cosines, places, vectors = self._meaning.closeness(with_prompts, exact=exact)
         else:
-            cosines, places = Closeness(*np.full((2, 2 * count), np.nan))
+            cosines, places, vectors = Closeness.unknown(2 * count)
         boosts = {name: np.isin(documents, each) for name, each in self.earned.items()}
         if self._periods:
             minutes = scope.documents["minute"][documents]
@@ -68,6 +68,7 @@ class Judge:
             matches=self._keywords.matches(around),
             cosines=cosines[:count],
             prompt_cosines=cosines[count:],
+            vectors=vectors[:count],
             lengths=scope.documents["length"][documents],
             asking=scope.documents["asking"][documents] / 100,
             is_message=scope.documents["thread"][documents] > 0,

@@ -8,7 +8,7 @@ from quired.recall.keywords import highest
 from quired.recall.mirror import Ids, Scores
 from quired.recall.model import Vector
 from quired.recall.scope import Scope
-from quired.recall.vectors import Vectors, differing_signs, estimated_cosines
+from quired.recall.vectors import Stored, Vectors, cosines, differing_signs, estimated_cosines
 
 _SAMPLE_STEP = 16
 _MARGIN = 0.12
@@ -19,7 +19,14 @@ class Closeness(NamedTuple):
     cosines: Scores
     """Of each document's closest chunk; NaN if it has not been embedded."""
     places: Scores
-    """Where in the document that chunk is, from 0 to 1."""
+    """Where in the document that chunk is, from 0 to 1. Only if it is exact."""
+    vectors: Stored
+    """That chunk's. Only if it is exact."""
+
+    @classmethod
+    def unknown(cls, count: int, dimensions: int = 0) -> "Closeness":
+        cosines, places = np.full((2, count), np.nan, np.float32)
+        return cls(cosines, places, np.zeros((count, dimensions), np.int8))
 
 
 class Meaning:
@@ -49,23 +56,25 @@ class Meaning:
 
     def closeness(self, documents: Ids, *, exact: bool) -> Closeness:
         """From the signs in memory, or if `exact` from the vectors in the database."""
-        scope = self._scope
-        cosines, places = np.full((2, len(documents)), np.nan, np.float32)
+        scope, found = self._scope, Closeness.unknown(len(documents), len(self._query) * exact)
         counts = scope.documents["chunks"][documents]
         embedded = np.flatnonzero(counts)
         if not len(embedded):
-            return Closeness(cosines, places)
+            return found
+        # Each document's chunks, end to end. `reduceat` and `repeat` go from one to the other.
         counts = counts[embedded]
         starts = np.cumsum(counts) - counts
         ordinals = np.arange(counts.sum()) - starts.repeat(counts)
         chunks = scope.documents["first_chunk"][documents[embedded]].repeat(counts) + ordinals
         scores = estimated_cosines(scope.signs.take(chunks, axis=0), self._query)
+        best = np.maximum.reduceat(scores, starts)
         if exact:
-            likely = scores >= np.maximum.reduceat(scores, starts).repeat(counts) - _MARGIN
-            read = self._vectors.cosines(scope.chunks["vector"][chunks[likely]], self._query)
-            scores[likely], scores[~likely] = read, -1
-        best = cosines[embedded] = np.fmax.reduceat(scores, starts)
-        if exact:
+            likely = scores >= best.repeat(counts) - _MARGIN
+            rows = self._vectors.read(scope.chunks["vector"][chunks[likely]], len(self._query))
+            scores[likely], scores[~likely] = cosines(rows, self._query), -2
+            best = np.maximum.reduceat(scores, starts)
             closest = np.maximum.reduceat(ordinals * (scores == best.repeat(counts)), starts)
-            places[embedded] = (closest + 0.5) / counts
-        return Closeness(cosines, places)
+            found.places[embedded] = (closest + 0.5) / counts
+            found.vectors[embedded] = rows[np.cumsum(likely)[starts + closest] - 1]
+        found.cosines[embedded] = best
+        return found

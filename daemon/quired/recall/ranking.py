@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from quire_protocol.methods.recall import Mode, ReceiptState
-from quired.recall.keywords import Matches
-from quired.recall.mirror import Mask, Scores
+from quired.recall.keywords import Matches, highest
+from quired.recall.mirror import Ids, Mask, Scores
+from quired.recall.vectors import Stored, cosines, unit
 
 WEIGHTS = {
     "meaning": 1.0,  # the cosine of the query and the closest chunk
@@ -31,10 +32,13 @@ BOOSTS = {
     "date": 0.4,  # written when the query says
     "current_scope": 0.03,  # enough to break a tie
 }
+FEEDBACK = 0.4
+"""For being like the leaders, in what sets those apart from the field."""
 STALE_PENALTY = 0.15
 STALE: tuple[ReceiptState, ...] = ("stale", "missing", "invalid_source", "corrupted")
 
 _FULL_LENGTH = 50
+_LEADERS, _FIELD = 3, 40
 _NOISE = 0.1
 """Below this cosine, a document that shares no word with the query is not a hit at all."""
 
@@ -47,6 +51,8 @@ class Evidence:
     cosines: Scores
     """NaN where there is no vector."""
     prompt_cosines: Scores
+    vectors: Stored
+    """Without dimensions, unless they have been read."""
     lengths: Scores
     asking: Scores
     is_message: Mask
@@ -73,6 +79,8 @@ def scores(evidence: Evidence, mode: Mode) -> Scores:
         total += weight * signals[name]
     for name, earned in evidence.boosts.items():
         total += BOOSTS[name] * earned
+    if evidence.vectors.size:
+        total += FEEDBACK * _feedback(evidence.vectors, highest(total, _FIELD))
     return total
 
 
@@ -110,6 +118,15 @@ def _meaning(evidence: Evidence) -> Scores:
     """Where there is no vector yet, a guess from the words: what is new must not rank last."""
     guess = 0.15 + 0.4 * evidence.matches.coverage
     return np.where(np.isnan(evidence.cosines), guess, evidence.cosines)
+
+
+def _feedback(vectors: Stored, field: Ids) -> Scores:
+    members = unit(vectors[field])
+    direction = members[:_LEADERS].mean(axis=0) - members.mean(axis=0)
+    # In a small field the leaders would only be voting for themselves.
+    if len(field) < _FIELD or not direction.any():
+        return np.zeros(len(vectors))
+    return cosines(vectors, direction) * float(np.linalg.norm(direction))
 
 
 def _is_named(evidence: Evidence) -> Mask:

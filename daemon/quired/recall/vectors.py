@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection
-from typing import Any
 
 import numpy as np
 import simsimd
@@ -15,11 +14,12 @@ from quired.recall.mirror import Ids, Scores
 from quired.recall.model import Model, Vector
 
 Signs = NDArray[np.uint8]
+Stored = NDArray[np.int8]
 
 _SLICE = 2000
 
 
-def quantised(vector: Vector) -> NDArray[np.int8]:
+def quantised(vector: Vector) -> Stored:
     """`vector`, scaled to fill a byte. Cosines do not depend on the scale."""
     scaled: Vector = vector * (127 / (np.abs(vector).max() or 1))
     return np.rint(scaled).astype(np.int8)
@@ -42,8 +42,19 @@ def estimated_cosines(rows: Signs, query: Vector) -> Scores:
     dots = np.asarray(simsimd.cdist(weights[None], ones, "dot", out_dtype="float32"))[0]
     # A unit vector's mean absolute component is sqrt(2 / (pi * dimensions)).
     scale = math.sqrt(math.pi / 2 / len(query)) * float(np.abs(query).max()) / 127
-    cosines: Scores = (2 * dots - int(weights.sum())) * scale
-    return cosines
+    estimates: Scores = (2 * dots - int(weights.sum())) * scale
+    return estimates
+
+
+def cosines(rows: Stored, query: Vector) -> Scores:
+    distances = simsimd.cdist(quantised(query)[None], rows, "cosine", out_dtype="float32")
+    return 1 - np.ravel(distances)
+
+
+def unit(rows: Stored) -> Vector:
+    floats = rows.astype(np.float32)
+    scaled: Vector = floats / np.linalg.norm(floats, axis=-1, keepdims=True).clip(1)
+    return scaled
 
 
 class Vectors:
@@ -52,33 +63,27 @@ class Vectors:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def cosines(self, vectors: Ids, query: Vector) -> Scores:
-        """The cosine of each of these rows of `vectors`, or NaN for one that has just gone."""
+    def read(self, vectors: Ids, dimensions: int) -> Stored:
+        """These rows of `vectors`. One that has just gone is all zeros."""
         wanted, places = np.unique(vectors, return_inverse=True)
-        cosines = np.full(len(wanted), np.nan, np.float32)
+        rows = np.zeros((len(wanted), dimensions), np.int8)
         for start in range(0, len(wanted), _SLICE):
             ids, joined = self._db.rows(_BY_ID, (as_json(wanted[start:][:_SLICE].tolist()),))[0]
             if ids:
                 found = np.searchsorted(wanted, np.fromstring(ids, np.int64, sep=","))
-                cosines[found] = _unit_rows(joined, len(found)) @ query
-        return cosines[places]
+                rows[found] = np.frombuffer(joined, np.int8).reshape(len(found), dimensions)
+        return rows[places]
 
     def of(self, model: Model, layer: LayerName, items: Collection[int]) -> dict[int, Vector]:
         """The vector of the first chunk of each of `items` that `model` has embedded."""
         keys = [key_of(layer, item) for item in items]
         return {
-            layer_and_item(key)[1]: _unit_rows(vector, 1)[0]
+            layer_and_item(key)[1]: unit(np.frombuffer(vector, np.int8))
             for start in range(0, len(keys), _SLICE)
             for key, vector in self._db.rows(
                 _BY_KEY, (as_json(keys[start : start + _SLICE]), model.version)
             )
         }
-
-
-def _unit_rows(joined: bytes, count: int) -> NDArray[Any]:
-    rows = np.frombuffer(joined, np.int8).reshape(count, -1).astype(np.float32)
-    unit: NDArray[Any] = rows / np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1)[:, None]
-    return unit
 
 
 # One row, since for each row that it reads Python gives up its lock and queues for it again.
