@@ -40,14 +40,13 @@ def pack(connection: apsw.Connection, schema: str) -> None:
         columns = (_DOCUMENT if source == "documents" else _chunk_type(1)).names or ()
         sql = f"SELECT id, {', '.join(columns)} FROM {schema}.{source} WHERE id >= ? AND id < ?"
         rows: list[Any] = connection.execute(sql, (first, first + _BLOCK_ROWS)).fetchall()
-        data = b""
         if rows:
             layout = _DOCUMENT if source == "documents" else _chunk_type(len(rows[0][-1]))
             block = np.zeros(_BLOCK_ROWS, layout)
             block[[row[0] - first for row in rows]] = [row[1:] for row in rows]
-            data = block.tobytes()
-        sql = f"REPLACE INTO {schema}.blocks (source, number, data) VALUES (?, ?, ?)"
-        connection.execute(sql, (source, number, data))
+            connection.execute(_SAVE.format(schema=schema), (source, number, block.tobytes()))
+        else:
+            connection.execute(_CLEAR.format(schema=schema), (source, number))
 
 
 def drop_blocks(connection: apsw.Connection, source: str) -> None:
@@ -70,23 +69,17 @@ class Columns:
     def __getitem__(self, column: str) -> NDArray[Any]:
         return self._arrays[column][: self.size]
 
-    def reserve(self, size: int) -> None:
-        for name, old in self._arrays.items():
-            if len(old) < size:
-                # Pages that are never written take no memory.
-                self._arrays[name] = np.zeros(size * 2, old.dtype)
-                self._arrays[name][: self.size] = old[: self.size]
-
-    def put(self, number: int, block: NDArray[np.void] | None) -> None:
-        end = (number + 1) * _BLOCK_ROWS
-        if block is not None and end > self.size:
-            if self.size == 1:
-                self._arrays = Columns(block.dtype)._arrays
-            self.reserve(end)
-            self.size = end
+    def put(self, numbers: Ids, blocks: NDArray[np.void], expected_rows: int) -> None:
+        size = max(self.size, (int(numbers.max()) + 1) * _BLOCK_ROWS)
         for name, array in self._arrays.items():
-            rows = block[name] if block is not None else np.zeros((), array.dtype)
-            array[end - _BLOCK_ROWS : min(end, self.size)] = rows
+            if len(array) < size:
+                # Room to grow costs no memory until it is written to.
+                grown = np.zeros(2 * max(size, expected_rows), blocks.dtype[name])
+                if self.size > 1:
+                    grown[: self.size] = array[: self.size]
+                array = self._arrays[name] = grown
+            array[:size].reshape(-1, _BLOCK_ROWS)[numbers] = blocks[name].reshape(-1, _BLOCK_ROWS)
+        self.size = size
 
 
 class Mirror:
@@ -101,37 +94,44 @@ class Mirror:
         """One more than the highest id of a document."""
 
     def refresh(self) -> None:
-        while True:
-            (epoch, self.model, self.end), blocks = self._db.run(self._read)
+        count = _BLOCKS_AT_ONCE
+        while count == _BLOCKS_AT_ONCE:
+            bindings = {"epoch": self.epoch, "seq": self.seq, "limit": _BLOCKS_AT_ONCE}
+            epoch, self.model, self.end, count, seq, *news = self._db.rows(_NEWS, bindings)[0]
             if epoch != self.epoch:
                 self._start(epoch)
-            for seq, source, number, data in blocks:
-                self.seq = seq
-                if source == "documents":
-                    self.documents.put(number, np.frombuffer(data, _DOCUMENT) if data else None)
-                elif data:
-                    layout = _chunk_type(len(data) // _BLOCK_ROWS - 8)
-                    self.chunks.put(number, np.frombuffer(data, layout))
-                else:
-                    self.chunks.put(number, None)
-            if len(blocks) < _BLOCKS_AT_ONCE:
-                return
+            self.seq = seq or self.seq
+            for table, listed, data in ((self.documents, *news[:2]), (self.chunks, *news[2:])):
+                if listed:
+                    numbers = np.fromstring(listed, np.int64, sep=",")
+                    width = len(data) // len(numbers) // _BLOCK_ROWS
+                    layout = _DOCUMENT if table is self.documents else _chunk_type(width - 8)
+                    table.put(numbers, np.frombuffer(data, layout), self.end)
 
     def _start(self, epoch: int | None) -> None:
         self.epoch, self.seq = epoch, 0
         self.documents, self.chunks = Columns(_DOCUMENT), Columns(_chunk_type(1))
 
-    def _read(self, connection: apsw.Connection) -> tuple[Any, list[Any]]:
-        with connection:  # one snapshot, for the process that is not the writer
-            state: Any = connection.execute(_STATE).fetchall()[0]
-            since = self.seq if state[0] == self.epoch else 0
-            blocks = connection.execute(_BLOCKS, (since, _BLOCKS_AT_ONCE)).fetchall()
-        return state, blocks
 
-
-_STATE = """
-    SELECT (SELECT value FROM progress WHERE name = 'epoch'),
+_NEWS = """
+    WITH epoch AS (SELECT value FROM progress WHERE name = 'epoch')
+    SELECT (SELECT value FROM epoch),
            (SELECT value FROM progress WHERE name = 'model'),
-           (SELECT coalesce(max(id), 0) + 1 FROM documents)
+           (SELECT coalesce(max(id), 0) + 1 FROM documents),
+           count(*),
+           max(seq),
+           group_concat(number) FILTER (WHERE source = 'documents'),
+           CAST(group_concat(data, '') FILTER (WHERE source = 'documents') AS BLOB),
+           group_concat(number) FILTER (WHERE source = 'chunks'),
+           CAST(group_concat(data, '') FILTER (WHERE source = 'chunks') AS BLOB)
+    FROM (
+        SELECT * FROM blocks WHERE seq > iif(:epoch = (SELECT value FROM epoch), :seq, 0)
+        ORDER BY seq LIMIT :limit
+    )
 """
-_BLOCKS = "SELECT seq, source, number, data FROM blocks WHERE seq > ? ORDER BY seq LIMIT ?"
+_SAVE = "REPLACE INTO {schema}.blocks (source, number, data) VALUES (?, ?, ?)"
+_CLEAR = """
+    REPLACE INTO {schema}.blocks (source, number, data)
+    SELECT source, number, zeroblob(length(data)) FROM {schema}.blocks
+    WHERE source = ? AND number = ?
+"""

@@ -5,6 +5,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -19,6 +20,7 @@ from quired.recall.passages import chunks
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
+    from tokenizers import Tokenizer
 
 log = logging.getLogger(__name__)
 
@@ -56,13 +58,8 @@ class Model:
     """A loaded model. Its methods may be called from any thread."""
 
     def __init__(self, embedding: "TextEmbedding", version: str, max_tokens: int) -> None:
-        from tokenizers import Tokenizer
-
         self._embedding = embedding
         self._max_tokens = max_tokens
-        self._counter = Tokenizer.from_str(embedding.model.tokenizer.to_str())  # type: ignore[attr-defined]
-        self._counter.no_truncation()
-        self._counter.no_padding()
         self.version = version
 
     def embed(self, text: str) -> Vector:
@@ -77,6 +74,15 @@ class Model:
         return [
             f"{heading}\n{piece}".strip() for piece in chunks(text, self._token_starts(text), room)
         ]
+
+    @cached_property
+    def _counter(self) -> "Tokenizer":
+        from tokenizers import Tokenizer
+
+        counter: Tokenizer = Tokenizer.from_str(self._embedding.model.tokenizer.to_str())  # type: ignore[attr-defined]
+        counter.no_truncation()
+        counter.no_padding()
+        return counter
 
     def _token_starts(self, text: str) -> list[int]:
         return [start for start, _ in self._counter.encode(text, add_special_tokens=False).offsets]
