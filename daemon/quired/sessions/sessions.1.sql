@@ -146,17 +146,18 @@ CREATE TABLE index_state (
     file_id         INTEGER PRIMARY KEY
 );
 
+-- An import writes many small segments, so both keyword indexes merge them seldom.
 CREATE VIRTUAL TABLE messages_fts USING fts5 (
     uuid UNINDEXED, session_id UNINDEXED, text,
     content = messages, content_rowid = seq, tokenize = 'unicode61 remove_diacritics 2'
 );
-INSERT INTO messages_fts (messages_fts, rank) VALUES ('automerge', 12);
+INSERT INTO messages_fts (messages_fts, rank) VALUES ('automerge', 32), ('crisismerge', 128);
 
 -- The input of a call is row 2 * call_seq, and a result is row 2 * result_seq + 1.
 CREATE VIRTUAL TABLE tools_fts USING fts5 (
     text, content = '', tokenize = 'unicode61 remove_diacritics 2'
 );
-INSERT INTO tools_fts (tools_fts, rank) VALUES ('automerge', 12);
+INSERT INTO tools_fts (tools_fts, rank) VALUES ('automerge', 32), ('crisismerge', 128);
 
 -- Every file that a call touched. `tool_calls.file_path` has room for the first only.
 CREATE TABLE tool_files (
