@@ -1,6 +1,7 @@
 """The `quired` command."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -38,6 +39,11 @@ def main() -> None:
 
 
 def _serve(options: argparse.Namespace) -> None:
+    # numpy would start a spinning thread for each core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Starting up makes many objects and no garbage, and later collections need not visit them.
+    gc.disable()
+
     from quired.config import load_settings
     from quired.home import Home
     from quired.wiring import Services, load_subjects
@@ -45,6 +51,8 @@ def _serve(options: argparse.Namespace) -> None:
     load_subjects()
     home = Home(Path(default_home()), read_only=options.read_only)
     services = Services(home, *load_settings(home.config, os.environ))
+    gc.freeze()
+    gc.enable()
     if options.stdio:
         from quired.server.dispatch import Dispatcher
 
