@@ -121,7 +121,11 @@ class Connection:
 
     def _hello(self) -> str:
         known = self._environment
-        environment = {name: known[name] for name in TRANSCRIPT_VARIABLES if name in known}
+        environment = {name: known[name] for name in TRANSCRIPT_VARIABLES if known.get(name)}
+        # The daemon works in another folder. OpenCode has its own rule for a relative path.
+        for name in environment.keys() - {"OPENCODE_DB"}:
+            path = os.path.expanduser(environment[name])
+            environment[name] = os.path.normpath(os.path.join(_working_folder() or "/", path))
         hello = self._exchange("v1.hello", {"environment": environment}, repeatable=True)
         self.notices += hello["notices"]
         return str(hello["version"])
