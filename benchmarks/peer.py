@@ -41,7 +41,9 @@ def fill_palace(user: User, command: list[str], transcripts: Path) -> None:
             Path(hf_hub_download(DEFAULT_NAME, name, local_dir=cache)).replace(
                 cache / Path(name).name
             )
-    process(user, *command, "sweep", "--direct", str(transcripts))()
+    if not (swept := user.folder / "swept").exists():
+        process(user, *command, "sweep", "--direct", str(transcripts))()
+        swept.touch()
 
 
 def main() -> None:

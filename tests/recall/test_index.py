@@ -76,7 +76,7 @@ def test_a_model_that_throws_is_reported_and_stops_nothing(hybrid_user):
     assert found["retrieval_mode"] == "lexical"
     assert found["semantic_fallback"] == "embedding_execution_failed"
     eventually(lambda: "The embedding model fails" in user.run("status").stdout)
-    assert "Embedding stopped" in user.refusal("store.sync", wait=True).message
+    assert "The embedding model fails" in user.refusal("store.sync", wait=True).message
 
 
 def test_the_vectors_of_two_models_are_never_compared(hybrid_user):

@@ -4,7 +4,6 @@ A pool is drawn by keyword and by sign bits, and ranked on what is in memory. Th
 shortlist, is ranked again with the vectors and texts in the database.
 """
 
-import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -69,13 +68,12 @@ class Candidates:
         self._postings = postings
         self._vectors = vectors
         self._literals = literals
-        self._lock = threading.Lock()
         self._scanner = ThreadPoolExecutor(1, "scan")
         self._scopes: dict[bytes, Scope] = {}
 
     def rank(self, query: Query, selections: Selections, limit: int) -> Ranked:
         """The best `limit` candidates, and as many runners-up."""
-        with self._lock:
+        with self._mirror.lock:
             scope = self._scope(selections)
             plan = effort(scope.size, limit)
             # The scan and SQLite both let go of Python's lock, so they run side by side.

@@ -13,7 +13,7 @@ from quired.db.schema import INDEX
 from quired.home import Home
 from quired.recall import storing
 from quired.recall.layers import LAYERS, Layer, key_of
-from quired.recall.mirror import drop_blocks
+from quired.recall.mirror import Mirror, drop_blocks
 from quired.recall.replacement import Replacement
 from quired.server.lifetime import Lifetime
 from quired.wiring import Services
@@ -26,10 +26,13 @@ _SLICE_CHARACTERS = 100_000
 class Index(Worker):
     name = "index"
 
-    def __init__(self, home: Home, db: Database, lifetime: Lifetime, services: Services) -> None:
+    def __init__(
+        self, home: Home, db: Database, mirror: Mirror, lifetime: Lifetime, services: Services
+    ) -> None:
         super().__init__()
         self._home = home
         self._db = db
+        self._mirror = mirror
         self._lifetime = lifetime
         self._rebuilding = threading.Lock()
         found = {layer.name: layer for layer in services.every(Layer)}
@@ -95,7 +98,7 @@ class Index(Worker):
                     while self._advance(layer, fresh.schema):
                         self._lifetime.checkpoint()
                 fresh.inherit_vectors()
-            fresh.swap_in(self._following.values())
+            fresh.swap_in([*self._following.values(), self._mirror.lock])
         self.catch_up()
         sql = "SELECT (SELECT count(*) FROM documents), (SELECT count(*) FROM vectors)"
         documents, vectors = self._db.rows(sql)[0]

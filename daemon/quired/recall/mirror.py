@@ -5,6 +5,7 @@ ends with `pack`, which saves the changed rows again in blocks. A `Mirror` loads
 has not seen. That also keeps a read-only process in step with the daemon.
 """
 
+import threading
 from typing import Any
 
 import apsw
@@ -83,11 +84,15 @@ class Columns:
 
 
 class Mirror:
-    """Not thread-safe: `refresh` changes the arrays in place."""
+    """`refresh` changes the arrays in place, so whoever uses them holds `lock`."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._start(None)
+        self.lock = threading.Lock()
+        self.documents, self.chunks = _empty_tables()
+        self.epoch: int | None = None
+        self.seq = 0
+        """That of the last block loaded."""
         self.model: str | None = None
         """The version of the model that made the chunks."""
         self.end = 0
@@ -99,18 +104,19 @@ class Mirror:
             bindings = {"epoch": self.epoch, "seq": self.seq, "limit": _BLOCKS_AT_ONCE}
             epoch, self.model, self.end, count, seq, *news = self._db.rows(_NEWS, bindings)[0]
             if epoch != self.epoch:
-                self._start(epoch)
+                self.epoch, self.seq = epoch, 0
+                self.documents, self.chunks = _empty_tables()
             self.seq = seq or self.seq
-            for table, listed, data in ((self.documents, *news[:2]), (self.chunks, *news[2:])):
+            for table, (listed, data) in ((self.documents, news[:2]), (self.chunks, news[2:])):
                 if listed:
                     numbers = np.fromstring(listed, np.int64, sep=",")
                     width = len(data) // len(numbers) // _BLOCK_ROWS
                     layout = _DOCUMENT if table is self.documents else _chunk_type(width - 8)
                     table.put(numbers, np.frombuffer(data, layout), self.end)
 
-    def _start(self, epoch: int | None) -> None:
-        self.epoch, self.seq = epoch, 0
-        self.documents, self.chunks = Columns(_DOCUMENT), Columns(_chunk_type(1))
+
+def _empty_tables() -> tuple[Columns, Columns]:
+    return Columns(_DOCUMENT), Columns(_chunk_type(1))
 
 
 _NEWS = """

@@ -20,6 +20,8 @@ _COMMON = 1000
 """The postings of a term that is in this many documents are kept in memory."""
 _MOST_KEPT = 8_000_000
 _LONGEST_TAIL = 5000
+_SMALL_INDEX = 30_000
+"""Below this size, all terms are read in one turn on the database's thread."""
 
 
 class Posting(NamedTuple):
@@ -37,7 +39,7 @@ class _Kept(NamedTuple):
 
 
 class Postings:
-    """Not thread-safe, like the mirror."""
+    """For use under the mirror's lock."""
 
     def __init__(self, db: Database, mirror: Mirror) -> None:
         self._db = db
@@ -50,6 +52,11 @@ class Postings:
         """The postings of `phrases`, and of the rarest `words` up to `budget` instances."""
         if self._epoch != self._mirror.epoch:
             self._epoch, self._kept = self._mirror.epoch, {}
+        if self._mirror.end < _SMALL_INDEX:
+            return self._db.run(lambda _: self._read(words, phrases, budget))
+        return self._read(words, phrases, budget)
+
+    def _read(self, words: list[str], phrases: list[str], budget: int) -> list[Posting]:
         stems = self._db.run(lambda connection: _stems(connection, words))
         if self._mirror.documents.size * len(stems) > 4 * budget:
             stems = {stem: stems[stem] for stem in self._affordable(list(stems), budget)}

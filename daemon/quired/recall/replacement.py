@@ -59,8 +59,8 @@ class Replacement:
             log.warning("some vectors are damaged, and will be made again")
         self._db.execute(_COPY_LINEAGE)
 
-    def swap_in(self, writers: Iterable[AbstractContextManager[Any]]) -> None:
-        """Replace the live index, while holding the locks of those who write to it."""
+    def swap_in(self, locks: Iterable[AbstractContextManager[Any]]) -> None:
+        """Replace the live index, holding `locks` against work that would straddle the two."""
 
         def swap(connection: apsw.Connection) -> None:
             connection.execute(f"DETACH {INDEX.alias}")
@@ -71,7 +71,7 @@ class Replacement:
                 attach(connection, INDEX, self._live)
 
         with ExitStack() as stack:
-            for lock in writers:
+            for lock in locks:
                 stack.enter_context(lock)
             self._db.run(swap)
         self._db.write(lambda _: None)  # so that the workers look at the new index

@@ -85,6 +85,8 @@ class Search:
             if not text or self._attempt(view, params, query, selections, found):
                 break  # otherwise a hit's file had changed, and has now been taken in
         embedded.result()
+        if found.mode == "semantic" and (waiting := self._index.unembedded()):
+            found.notices.append(f"{waiting} items are not embedded yet. See `quire sync --wait`.")
         return found
 
     def _embed(self, text: str, found: Found) -> Embedded | None:

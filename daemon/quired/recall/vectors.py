@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import simsimd
@@ -31,15 +32,15 @@ def signs(stored: bytes) -> bytes:
 
 def differing_signs(rows: Signs, query: Vector) -> Scores:
     """The Hamming distances: the quickest measure, and the roughest."""
-    bits = np.packbits(query > 0)[None]
-    return np.ravel(simsimd.cdist(bits, rows, "hamming", dtype="bin8", out_dtype="float32"))
+    bits = np.packbits(query > 0)
+    return _against(bits, rows, "hamming", dtype="bin8")
 
 
 def estimated_cosines(rows: Signs, query: Vector) -> Scores:
     """From the whole query and the signs of the rows, to within about 0.04."""
     weights = quantised(query)
     ones = np.unpackbits(rows, axis=1, count=len(query)).view(np.int8)
-    dots = np.asarray(simsimd.cdist(weights[None], ones, "dot", out_dtype="float32"))[0]
+    dots = _against(weights, ones, "dot")
     # A unit vector's mean absolute component is sqrt(2 / (pi * dimensions)).
     scale = math.sqrt(math.pi / 2 / len(query)) * float(np.abs(query).max()) / 127
     estimates: Scores = (2 * dots - int(weights.sum())) * scale
@@ -47,8 +48,7 @@ def estimated_cosines(rows: Signs, query: Vector) -> Scores:
 
 
 def cosines(rows: Stored, query: Vector) -> Scores:
-    distances = simsimd.cdist(quantised(query)[None], rows, "cosine", out_dtype="float32")
-    return 1 - np.ravel(distances)
+    return 1 - _against(quantised(query), rows, "cosine")
 
 
 def unit(rows: Stored) -> Vector:
@@ -84,6 +84,11 @@ class Vectors:
                 _BY_KEY, (as_json(keys[start : start + _SLICE]), model.version)
             )
         }
+
+
+def _against(one: NDArray[Any], rows: NDArray[Any], metric: Any, **options: Any) -> Scores:
+    measures = simsimd.cdist(one[None], rows, metric, out_dtype="float32", **options)
+    return np.asarray(measures).ravel()
 
 
 # One row, since for each row that it reads Python gives up its lock and queues for it again.
