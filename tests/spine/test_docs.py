@@ -1,0 +1,42 @@
+"""The manual names everything that there is, and links to nothing that there is not."""
+
+import re
+
+from quire.cli.completions import command_tree
+from quire_protocol.errors import CODES
+from quired.config import Settings
+from quired.wiring import load_subjects
+from tests.harness import REPOSITORY
+
+PAGES = {
+    path: path.read_text() for path in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]
+}
+MANUAL = "\n".join(PAGES.values())
+
+
+def test_every_command_is_documented():
+    assert [path for path, _ in command_tree() if path not in MANUAL] == []
+
+
+def test_every_flag_in_an_example_exists():
+    tree = dict(command_tree())
+    wrong = []
+    for example in re.findall(r"(?:^|`)(quire [^`\n#|]*)", MANUAL, re.MULTILINE):
+        command = max((path for path in tree if f"{example} ".startswith(f"{path} ")), key=len)
+        flags = re.findall(r"(?<![\w-])--[a-z][\w-]*", example.partition(" -- ")[0])
+        wrong += [(example, flag) for flag in flags if flag not in tree[command]]
+    assert wrong == []
+
+
+def test_every_setting_and_error_code_is_documented():
+    load_subjects()
+    keys = [key for kind in Settings.__subclasses__() for key in kind.__struct_encode_fields__]
+    tables = [f"[{kind.table}]" for kind in Settings.__subclasses__()]
+    assert [name for name in (*keys, *tables, *CODES) if name not in MANUAL] == []
+
+
+def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
+    for path, text in PAGES.items():
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+            assert (path.parent / target).exists(), f"{path.name} links to {target}"
+        assert path.name == "README.md" or f"docs/{path.name}" in PAGES[REPOSITORY / "README.md"]
