@@ -18,7 +18,7 @@ _TOKENIZER = ("porter", ["unicode61", "remove_diacritics", "2"])  # as in index.
 _SHORTEST_PREFIX = 4
 _COMMON = 1000
 """The postings of a term that is in this many documents are kept in memory."""
-_MOST_KEPT = 8_000_000
+_MOST_KEPT = 6_000_000
 _LONGEST_TAIL = 5000
 _SMALL_INDEX = 30_000
 """Below this size, all terms are read in one turn on the database's thread."""
@@ -58,7 +58,8 @@ class Postings:
 
     def _read(self, words: list[str], phrases: list[str], budget: int) -> list[Posting]:
         stems = self._db.run(lambda connection: _stems(connection, words))
-        if self._mirror.documents.size * len(stems) > 4 * budget:
+        # Counting takes time too, and few words are in more than one document in ten.
+        if self._mirror.end * len(stems) > 10 * budget:
             stems = {stem: stems[stem] for stem in self._affordable(list(stems), budget)}
         found = [self._of_word(stem, word) for stem, word in stems.items()]
         if len(found) == 1 and not len(found[0].documents) and len(words[0]) >= _SHORTEST_PREFIX:
