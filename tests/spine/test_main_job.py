@@ -19,6 +19,11 @@ def test_the_demo_runs_for_real_and_leaves_nothing(hybrid_user):
     scratch = hybrid_user.folder / "tmp"
     scratch.mkdir()
     shown = hybrid_user.run("demo", env={"TMPDIR": str(scratch)}).stdout
-    for expected in ("1. Prices are integers of cents", "one more cluster", "[stale]", "hybrid retrieval"):
+    for expected in (
+        "1. Prices are integers of cents",
+        "one more cluster",
+        "[stale]",
+        "hybrid retrieval",
+    ):
         assert expected in shown
     assert list(scratch.iterdir()) == [] and not hybrid_user.home.exists()

@@ -1,10 +1,9 @@
 """The one connection, and the one thread that owns it."""
 
-import itertools
-import queue
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -14,6 +13,7 @@ import msgspec
 from quire_protocol.errors import QuireError
 from quired.db.connect import connect
 from quired.db.damage import DAMAGE, suspect
+from quired.db.turns import Turns
 from quired.home import Home
 
 T = TypeVar("T")
@@ -22,6 +22,16 @@ Work = Callable[[apsw.Connection], T]
 
 in_background: ContextVar[bool] = ContextVar("in_background", default=False)
 """While this is set, the thread's work waits until no request needs the database."""
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """For the long part of a request, which then holds up others no more than a worker does."""
+    token = in_background.set(True)
+    try:
+        yield
+    finally:
+        in_background.reset(token)
 
 
 def as_json(value: object) -> str:
@@ -39,9 +49,7 @@ class Database:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._connection = connect(home)
-        self._jobs: queue.PriorityQueue[tuple[bool, int, Work[Any], Future[Any]]]
-        self._jobs = queue.PriorityQueue()
-        self._tickets = itertools.count()
+        self.turns: Turns[tuple[Work[Any], Future[Any]]] = Turns()
         self._closed = False
         self.on_write: list[Callable[[], None]] = []
         """Called after each `write`. They must return at once."""
@@ -52,7 +60,7 @@ class Database:
         if threading.current_thread() is self._thread:
             return work(self._connection)
         answer: Future[T] = Future()
-        self._jobs.put((in_background.get(), next(self._tickets), work, answer))
+        self.turns.put((work, answer), background=in_background.get())
         return answer.result()
 
     def write(self, work: Work[T]) -> T:
@@ -91,7 +99,7 @@ class Database:
 
     def _serve(self) -> None:
         while True:
-            _, _, work, answer = self._jobs.get()
+            work, answer = self.turns.take()
             try:
                 if self._closed:
                     raise QuireError("unavailable", "The daemon is stopping. Try again.")

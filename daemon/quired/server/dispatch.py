@@ -12,6 +12,7 @@ from quire_protocol.errors import QuireError
 from quire_protocol.method import Method, Params, registry
 from quired import secrets
 from quired.db.damage import DAMAGE, suspect
+from quired.db.database import Database
 from quired.home import Home
 from quired.server.framing import error_response, parse_request
 from quired.server.lifetime import Lifetime
@@ -30,7 +31,10 @@ _STORAGE_ERRORS = (apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError)
 
 
 class Dispatcher:
-    def __init__(self, home: Home, services: Services, views: Views, lifetime: Lifetime) -> None:
+    def __init__(
+        self, home: Home, services: Services, views: Views, lifetime: Lifetime, db: Database
+    ) -> None:
+        self._db = db
         self._lifetime = lifetime
         self._home = home
         self._services = services
@@ -47,6 +51,7 @@ class Dispatcher:
             response = [each for each in map(self._respond, request) if each] or None
         else:
             response = self._respond(request)
+        self._db.turns.stop_lingering()
         return b"" if response is None else msgspec.json.encode(response) + b"\n"
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> object:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from quire_protocol.methods import store as methods
 from quire_protocol.methods.store import Backlog, ProjectInfo, StoreStatus, Synced, SyncParams
-from quired.db.database import Database
+from quired.db.database import Database, giving_way
 from quired.db.schema import INDEX, migrations
 from quired.home import Home
 from quired.recall.embedding import Embedding
@@ -69,10 +69,11 @@ def sync(
     services: Services,
 ) -> Synced:
     scans = [observer.scan(store) for store in view.stores]
-    importer.sync()
-    index.catch_up()
-    if params.wait and models.settings.enabled:
-        services.get(Embedding).catch_up(models.fetch())
+    with giving_way():
+        importer.sync()
+        index.catch_up()
+        if params.wait and models.settings.enabled:
+            services.get(Embedding).catch_up(models.fetch())
     return Synced(
         indexed=sum(scan.indexed for scan in scans),
         unchanged=sum(scan.unchanged for scan in scans),

@@ -1,0 +1,38 @@
+"""Requests go ahead of background work, without stopping it."""
+
+import itertools
+
+from quired.db.turns import LINGER, LONGEST_HOLD, Turns
+
+
+def test_background_work_waits_out_the_gap_after_a_request():
+    times = []
+    clock = itertools.count(0, LINGER / 4)  # each look at it takes a quarter of the gap
+    turns = Turns(lambda: times.append(next(clock)) or times[-1])
+    turns.put("slice", background=True)
+    turns.put("request", background=False)
+    assert turns.take() == "request"
+    asked_at = len(times)
+    assert turns.take() == "slice"
+    assert times[-1] - times[asked_at] >= LINGER
+
+
+def test_it_goes_on_at_once_when_the_request_has_been_answered():
+    turns = Turns(lambda: 0)
+    turns.put("slice", background=True)
+    turns.put("request", background=False)
+    turns.take()
+    turns.stop_lingering()
+    assert turns.take() == "slice"
+
+
+def test_steady_requests_hold_it_back_only_for_a_while():
+    now = 0
+    turns = Turns(lambda: now)
+    turns.put("slice", background=True)
+    for now in (0, 0.01, LONGEST_HOLD):
+        turns.put("request", background=False)
+        assert turns.take() == "request"
+        if now == 0.01:
+            assert turns.pause() > 0
+    assert turns.pause() == 0 and turns.take() == "slice"
