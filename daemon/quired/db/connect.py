@@ -29,7 +29,7 @@ def connect(home: Home) -> apsw.Connection:
     # Statement journals would otherwise spill to temporary files, with the text that they hold.
     connection.pragma("temp_store", "memory")
     # An import writes the same index pages again and again, which one checkpoint then copies once.
-    connection.pragma("wal_autocheckpoint", 8000)
+    connection.pragma("wal_autocheckpoint", 4000)
     for file in FILES:
         attach(connection, file, file.path(home.path))
     return connection

@@ -19,13 +19,15 @@ class File(NamedTuple):
     alias: str
     """Its schema name on the daemon's connection."""
     synchronous: str
+    page_size: int = 4096
 
     def path(self, home: Path) -> Path:
         return home / f"{self.stem}.db"
 
 
 MEMORY = File("memory", "main", "FULL")
-SESSIONS = File("sessions", "transcripts", "NORMAL")
+# Its rows are long and arrive in bulk, which larger pages store with fewer writes.
+SESSIONS = File("sessions", "transcripts", "NORMAL", page_size=16384)
 INDEX = File("index", "idx", "NORMAL")
 FILES = (MEMORY, SESSIONS, INDEX)
 
@@ -46,6 +48,7 @@ def migrate(file: File, path: Path) -> None:
         connection.set_busy_timeout(5000)
         version = connection.pragma("user_version")
         refuse_newer(file, path, version)
+        connection.pragma("page_size", file.page_size)
         connection.pragma("journal_mode", "wal")
         for number, script in enumerate(migrations(file)[version:], version + 1):
             with connection:
