@@ -134,7 +134,12 @@ class Importer(Worker):
             return True
         left = transcript.size - offset if offset < transcript.size else transcript.size
         small = left * len(self._queue) < _SMALL_BYTES and not transcript.path.endswith(".zst")
-        with closing((batches.read if small else self._child.read)(transcript, cursor)) as reading:
+        if small:
+            reading = batches.read(transcript, cursor)
+        else:
+            then = self._next_unread() if left < batches.PORTION_BYTES else None
+            reading = self._child.read(transcript, cursor, then)
+        with closing(reading):
             finished = False
             while True:
                 try:
@@ -153,6 +158,10 @@ class Importer(Worker):
                     self._record_fault(transcript, error)
                     return True
                 finished = progress.finished
+
+    def _next_unread(self) -> Transcript | None:
+        following = self._queue.second()
+        return None if following is None or self._db.rows(_STATE, (following.path,)) else following
 
     def _store(self, transcript: Transcript, progress: Progress, to: apsw.Connection) -> None:
         session = progress.batch.session
@@ -189,6 +198,8 @@ class _Queue:
     def put(self, transcripts: list[Transcript]) -> None:
         with self._lock:
             for each in transcripts:
+                if self._waiting.get(each.path) == each:
+                    continue
                 self._waiting[each.path] = each
                 late = each.reader.follows_others(each.path)
                 time = each.modified if late else -each.modified
@@ -199,6 +210,12 @@ class _Queue:
             while self._order and self._order[0][2] not in self._waiting:
                 heapq.heappop(self._order)
             return self._waiting[self._order[0][2]] if self._order else None
+
+    def second(self) -> Transcript | None:
+        """The one that is likely to follow `first`."""
+        with self._lock:
+            runners_up = [each for each in self._order[1:3] if each[2] != self._order[0][2]]
+            return self._waiting.get(min(runners_up)[2]) if runners_up else None
 
     def remove(self, transcript: Transcript) -> None:
         """It stays if it has changed again meanwhile."""

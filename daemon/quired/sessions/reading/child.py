@@ -14,8 +14,15 @@ class ChildReader:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._ahead: Transcript | None = None
 
-    def read(self, transcript: Transcript, cursor: str | None) -> Generator[Progress]:
+    def read(
+        self, transcript: Transcript, cursor: str | None, then: Transcript | None = None
+    ) -> Generator[Progress]:
+        """The child goes on to the start of `then` while the last batch is being stored."""
+        asked = cursor is None and self._ahead == transcript
+        if self._ahead and not asked:
+            self.close()  # its pipe holds answers that are no longer wanted
         self._process = process = self._process or subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
@@ -24,7 +31,11 @@ class ChildReader:
         )
         assert process.stdin and process.stdout
         try:
-            pickle.dump((transcript, cursor), process.stdin)
+            if not asked:
+                pickle.dump((transcript, cursor), process.stdin)
+            self._ahead = then
+            if then:
+                pickle.dump((then, None), process.stdin)
             process.stdin.flush()
             while isinstance(answer := pickle.load(process.stdout), Progress):
                 yield answer
@@ -39,7 +50,7 @@ class ChildReader:
 
     def close(self) -> None:
         if process := self._process:
-            self._process = None
+            self._process = self._ahead = None
             process.kill()
             process.communicate()
 
