@@ -29,7 +29,7 @@ def connect(home: Home) -> apsw.Connection:
     # Statement journals would otherwise spill to temporary files, with the text that they hold.
     connection.pragma("temp_store", "memory")
     # An import writes the same index pages again and again, which one checkpoint then copies once.
-    connection.pragma("wal_autocheckpoint", 4000)
+    connection.pragma("wal_autocheckpoint", 16000)
     for file in FILES:
         attach(connection, file, file.path(home.path))
     return connection
@@ -41,7 +41,7 @@ def attach(connection: apsw.Connection, file: File, path: Path) -> None:
     refuse_newer(file, path, connection.pragma("user_version", schema=file.alias))
     connection.pragma("synchronous", file.synchronous, schema=file.alias)
     connection.pragma("secure_delete", True, schema=file.alias)
-    connection.pragma("journal_size_limit", 64 << 20, schema=file.alias)
+    connection.pragma("journal_size_limit", 300 << 20, schema=file.alias)
     connection.pragma("cache_size", -32_000, schema=file.alias)
     # A sandboxed reader cannot create the -wal and -shm files, so they must outlive us.
     persist = ctypes.c_int(1)
