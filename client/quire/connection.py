@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from typing import Any, Self
 
 _START_SECONDS = 60
-_ATTEMPTS = 5
+# Before each new try. A daemon that is stopping goes on refusing until it has closed its socket.
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 1, 2, 4)
 
 
 class Connection:
@@ -52,15 +53,16 @@ class Connection:
         """The result of `method`. Params that are None are left out."""
         self._deadline = self._timeout and time.monotonic() + self._timeout
         given = {name: value for name, value in params.items() if value is not None}
-        for attempts_left in reversed(range(_ATTEMPTS)):
+        for pause in (*_PAUSES, 0):
             try:
                 if self._channel is None:
                     self._open()
                 return self._exchange(method, given)
             except QuireError as error:
                 # Only what the daemon says that it has not begun is sent again.
-                if not (attempts_left and error.details.get("unapplied")):
+                if not (error.details.get("unapplied") and 0 < pause < self._patience()):
                     raise
+                time.sleep(pause)
             except TimeoutError:
                 self.close()
                 raise QuireError("timeout", "The daemon did not answer in time.") from None

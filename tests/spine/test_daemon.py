@@ -19,7 +19,9 @@ import trio
 
 import quire.connection
 from quire_protocol.address import socket_path
+from quire_protocol.errors import QuireError
 from quire_protocol.methods.daemon import WorkerState
+from quired.server.framing import error_response
 from quired.server.loop.supervisor import FIRST_DELAY, supervise
 from tests.harness import QUIRE, User, eventually
 
@@ -180,3 +182,19 @@ async def test_a_failing_worker_restarts_with_back_off(mock_clock):
         nursery.cancel_scope.cancel()
     assert waiting == pytest.approx(2 * FIRST_DELAY)
     assert state.fault == "ValueError: no luck"
+
+
+def test_a_client_outwaits_a_daemon_that_is_slow_to_close_its_socket(user):
+    user.home.mkdir()
+    refusal = error_response(QuireError("unavailable", "Stopping.", unapplied=True))
+    with socket.socket(socket.AF_UNIX) as stopping, ThreadPoolExecutor(1) as pool:
+        stopping.bind(socket_path(str(user.home)))
+        stopping.listen()
+        stopping.settimeout(60)
+        write = pool.submit(user.add, "Patient")
+        for _ in range(5):
+            with stopping.accept()[0] as connection:
+                connection.recv(4096)
+                connection.sendall(refusal)
+        stopping.close()
+        assert write.result()["title"] == "Patient"
