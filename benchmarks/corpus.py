@@ -20,7 +20,7 @@ from pathlib import Path
 
 import numpy as np
 
-from quired.recall.model import Model, Vector
+from quired.recall.model import Model, Reading
 
 PROJECTS = 20
 _SESSION_MESSAGES = 100
@@ -132,22 +132,29 @@ class GeneratedVectors(Model):
 
     A text's vector is the sum of the model's vectors for the sentences that it was spliced from,
     with noise for its identifiers. So it lies among real vectors, near the queries on its topic.
+    Its words have the vectors that they had in those sentences.
     """
 
     def __init__(self, model: Model) -> None:
         self.version = model.version
         self._noise = np.random.default_rng(0).normal(0, 0.02, (5000, len(model.embed(""))))
-        self._vectors: dict[str, Vector] = {}
+        self._readings: dict[str, Reading] = {}
         for sentence in itertools.chain(*topics()):
-            self._vectors |= dict.fromkeys(_halves(sentence), model.embed(sentence))
+            vector, words, word_vectors = model.read(sentence)
+            for half in _halves(sentence):
+                held = [word in re.findall(r"[^\W_]+", half.lower()) for word in words]
+                self._readings[half] = Reading(vector, [], word_vectors[held])
 
     def chunks(self, heading: str, text: str) -> list[str]:
         lines = text.split("\n")
         return ["\n".join(lines[start : start + 30]) for start in range(0, len(lines), 30)]
 
-    def embed(self, text: str) -> Vector:
-        total = sum(
-            self._vectors.get(line, self._noise[zlib.crc32(line.encode()) % len(self._noise)])
-            for line in text.split("\n")
-        )
-        return np.asarray(total / np.linalg.norm(total), np.float32)
+    def read(self, text: str) -> Reading:
+        parts = [self._readings.get(line) or self._identifier(line) for line in text.split("\n")]
+        total = np.sum([each.vector for each in parts], axis=0, dtype=np.float32)
+        words = np.concatenate([each.word_vectors for each in parts])
+        return Reading(total / np.linalg.norm(total), [], words)
+
+    def _identifier(self, line: str) -> Reading:
+        noise = self._noise[zlib.crc32(line.encode()) % len(self._noise)]
+        return Reading(noise, [], noise[None])

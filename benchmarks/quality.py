@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from benchmarks.inside import inside
 from benchmarks.timing import print_table, scratch_user
-from quired.recall import keywords, ranking
+from quired.recall import ranking
 from tests.harness import SAMPLES, User
 
 Call = Callable[..., Any]
@@ -70,8 +70,7 @@ def abstention(call: Call, questions: list[Question], *, strict: bool) -> list[s
 def ablations() -> Iterator[tuple[str, AbstractContextManager[Any]]]:
     for name in ranking.WEIGHTS:
         yield name, patch.dict(ranking.WEIGHTS, {name: 0})
-    yield "neighbours' words", patch.object(keywords, "NEIGHBOURS", (0, 0, 1, 0, 0))
-    yield "feedback", patch.object(ranking, "FEEDBACK", 0)
+    yield "neighbours' words", patch.object(ranking, "NEIGHBOURS", (0, 0, 1, 0, 0))
     yield "date", patch.dict(ranking.BOOSTS, date=0)
     yield "phrase and exact string", patch.dict(ranking.BOOSTS, phrase=0, exact_string=0)
 

@@ -35,7 +35,7 @@ def fill(user: User, model: Model, *, records: int = 0, messages: int = 0, real:
         written.touch()
     user.env["QUIRE_MODEL_ENABLED"] = "false"
     with user.connect(timeout=36_000) as connection:
-        connection.call("v1.store.sync")
+        connection.call("v1.store.sync", wait=True)
     user.env["QUIRE_MODEL_ENABLED"] = "true"
     with inside(user, read_only=False) as quire:
         embedding = quire.services.get(Embedding)

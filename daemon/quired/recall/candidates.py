@@ -18,7 +18,7 @@ from quired.recall.keywords import Keywords, highest
 from quired.recall.literals import Literals
 from quired.recall.meaning import Meaning
 from quired.recall.mirror import Ids, Mirror
-from quired.recall.model import Vector
+from quired.recall.model import Reading
 from quired.recall.postings import Postings
 from quired.recall.scope import Scope, Selections
 from quired.recall.vectors import Vectors
@@ -29,7 +29,7 @@ _SCOPES_KEPT = 2
 
 class Embedded(NamedTuple):
     model_version: str
-    vector: Vector
+    reading: Reading
 
 
 class Query(NamedTuple):
@@ -80,8 +80,7 @@ class Candidates:
             scan = self._scanner.submit(self._scan, query, scope, plan.pool)
             try:
                 terms = query.terms, compounds(query.text)
-                postings = self._postings.read(*terms, plan.postings)
-                keywords = Keywords(scope, postings)
+                keywords = Keywords(scope, self._postings.read(*terms, plan.postings))
                 by_words = keywords.best(plan.pool)
                 named = self._literals.named(query.text)
             finally:
@@ -96,7 +95,7 @@ class Candidates:
 
             rough = judge.evidence(pool, exact=False)[0]
             rough_scores = ranking.scores(rough, mode)
-            whole = np.flatnonzero((rough.matches.coverage > 0.999) | (not query.terms))
+            whole = np.flatnonzero((rough.coverage > 0.999) | (not query.terms))
             likeliest = pool[whole[highest(rough_scores[whole], plan.shortlist)]]
             quoting = self._literals.quoting(query.text, likeliest)
             judge.earned |= quoting
@@ -108,7 +107,7 @@ class Candidates:
         embedded = query.embedded.result()
         if embedded is None or self._mirror.model not in (None, embedded.model_version):
             return None, np.zeros(0, np.int64)
-        meaning = Meaning(self._vectors, scope, embedded.vector)
+        meaning = Meaning(self._vectors, scope, embedded.reading)
         return meaning, meaning.nearest(count)
 
     def _scope(self, selections: Selections) -> Scope:

@@ -15,7 +15,7 @@ from quired.db.schema import INDEX
 from quired.recall.mirror import drop_blocks, pack
 from quired.recall.model import Model, Models, Unusable
 from quired.recall.storing import link
-from quired.recall.vectors import quantised
+from quired.recall.vectors import Row
 from quired.server.lifetime import Lifetime
 from quired.workers import Worker
 
@@ -25,7 +25,7 @@ _BATCH_SECONDS = 0.5
 _NICENESS = 10
 """Not the lowest, since a request must wait whenever this thread holds Python's lock."""
 
-Embedded = tuple[int, int, list[tuple[bytes, bytes]]]
+Embedded = tuple[int, int, list[tuple[bytes, Row]]]
 
 
 class Embedding(Worker):
@@ -82,14 +82,14 @@ class Embedding(Worker):
         adopted = self._db.value("SELECT value FROM progress WHERE name = 'model'")
         return bool(adopted == model.version)
 
-    def _vectors(self, model: Model, title: str, text: str) -> list[tuple[bytes, bytes]]:
+    def _vectors(self, model: Model, title: str, text: str) -> list[tuple[bytes, Row]]:
         vectors = []
         try:
             for piece in model.chunks(title, text):
                 named = f"{model.version}\n{piece}".encode()
                 digest = hashlib.blake2b(named, digest_size=16).digest()
-                known = self._db.value("SELECT vector FROM vectors WHERE digest = ?", (digest,))
-                vectors.append((digest, known or quantised(model.embed(piece)).tobytes()))
+                known = self._db.rows(_KNOWN, (digest,))
+                vectors.append((digest, Row(*known[0]) if known else Row.of(model.read(piece))))
         except (QuireError, apsw.Error):
             raise
         except Exception as error:
@@ -127,4 +127,5 @@ _PENDING = """
     SELECT id, digest, title, text FROM documents CROSS JOIN texts USING (id)
     WHERE chunks = 0 ORDER BY turn, minute DESC LIMIT ?
 """
+_KNOWN = "SELECT vector, words FROM vectors WHERE digest = ?"
 _UNCHANGED = "SELECT 1 FROM documents WHERE id = ? AND digest = ? AND chunks = 0"

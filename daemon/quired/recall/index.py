@@ -14,6 +14,7 @@ from quired.home import Home
 from quired.recall import storing
 from quired.recall.layers import LAYERS, Layer, key_of
 from quired.recall.mirror import Mirror, drop_blocks
+from quired.recall.packing import Packing
 from quired.recall.replacement import Replacement
 from quired.server.lifetime import Lifetime
 from quired.wiring import Services
@@ -27,12 +28,19 @@ class Index(Worker):
     name = "index"
 
     def __init__(
-        self, home: Home, db: Database, mirror: Mirror, lifetime: Lifetime, services: Services
+        self,
+        home: Home,
+        db: Database,
+        mirror: Mirror,
+        packing: Packing,
+        lifetime: Lifetime,
+        services: Services,
     ) -> None:
         super().__init__()
         self._home = home
         self._db = db
         self._mirror = mirror
+        self._packing = packing
         self._lifetime = lifetime
         self._rebuilding = threading.Lock()
         found = {layer.name: layer for layer in services.every(Layer)}
@@ -87,6 +95,7 @@ class Index(Worker):
         with self._rebuilding:
             self.catch_up()
             self.drop_unused_vectors()
+            self._packing.discard()
             self._db.execute(_DROP_THREAD_NAMES)
             self._db.rows("PRAGMA idx.wal_checkpoint(TRUNCATE)")
 
@@ -160,6 +169,7 @@ def _start_over(connection: apsw.Connection) -> None:
         INSERT INTO texts_fts (texts_fts) VALUES ('delete-all');
         DELETE FROM documents;
         DELETE FROM names;
+        DELETE FROM postings;
         DELETE FROM progress WHERE name != 'model';
         INSERT INTO progress SELECT 'lineage', value FROM ({_LINEAGE})
     """)

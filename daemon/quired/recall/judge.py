@@ -13,7 +13,7 @@ from quired.recall.keywords import Keywords
 from quired.recall.meaning import Closeness, Meaning
 from quired.recall.mirror import Ids, Scores
 from quired.recall.ranking import Evidence
-from quired.recall.scope import Scope
+from quired.recall.scope import BEFORE, ITSELF, Scope
 
 
 @dataclass
@@ -40,6 +40,7 @@ class Judge:
         self._mode = mode
         self._scope = scope
         self._keywords = keywords
+        self._leaning = keywords.leaning()
         self._meaning = meaning
         self._periods = [
             [datetime.combine(day, time()).timestamp() / 60 for day in period]
@@ -49,14 +50,18 @@ class Judge:
         """The documents that have earned each boost."""
 
     def evidence(self, documents: Ids, *, exact: bool) -> tuple[Evidence, Scores]:
-        """Also where in each document its closest chunk is."""
-        scope, count = self._scope, len(documents)
-        around = scope.around(documents)
-        with_prompts = np.concatenate([documents, around[1]])
-        if self._meaning:
-            cosines, places, vectors = self._meaning.closeness(with_prompts, exact=exact)
+        """Also where in each document its closest chunk is, if `exact`."""
+        scope, around = self._scope, self._scope.around(documents)
+        if not self._meaning:
+            closeness, at = Closeness.unknown(1), np.zeros_like(around)
+        elif exact:
+            members, at = np.unique(around, return_inverse=True)
+            closeness = self._meaning.measure(members, self._keywords.shares)
         else:
-            cosines, places, vectors = Closeness.unknown(2 * count)
+            # The estimates are of the documents and their prompts alone. Row 0 is no document.
+            closeness = self._meaning.estimate(np.concatenate([[0], *around[BEFORE : ITSELF + 1]]))
+            at = np.zeros_like(around)
+            at[BEFORE : ITSELF + 1] = np.arange(1, 2 * len(documents) + 1).reshape(2, -1)
         boosts = {name: np.isin(documents, each) for name, each in self.earned.items()}
         if self._periods:
             minutes = scope.documents["minute"][documents]
@@ -66,15 +71,16 @@ class Judge:
             boosts["current_scope"] = np.isin(scope.documents["shelf"][documents], scope.nearest)
         evidence = Evidence(
             matches=self._keywords.matches(around),
-            cosines=cosines[:count],
-            prompt_cosines=cosines[count:],
-            vectors=vectors[:count],
+            cosines=closeness.cosines[at[ITSELF]],
+            prompt_cosines=closeness.cosines[at[BEFORE]],
+            echoes=closeness.echoes[:, at],
+            speaker=scope.documents["role"][documents] * self._leaning,
             lengths=scope.documents["length"][documents],
             asking=scope.documents["asking"][documents] / 100,
             is_message=scope.documents["thread"][documents] > 0,
             boosts=boosts,
         )
-        return evidence, places[:count]
+        return evidence, closeness.places[at[ITSELF]]
 
     def best(self, documents: Ids, count: int) -> list[Candidate]:
         evidence, places = self.evidence(documents, exact=True)

@@ -1,4 +1,4 @@
-"""BM25 within a scope: of a document, of a message with its neighbours, and of a thread. No I/O."""
+"""BM25 within a scope, of a document and of a message with its neighbours. No I/O."""
 
 import math
 from typing import NamedTuple
@@ -6,97 +6,82 @@ from typing import NamedTuple
 import numpy as np
 
 from quired.recall.mirror import Ids, Scores
-from quired.recall.postings import Posting
+from quired.recall.postings import Lookup, Posting
 from quired.recall.scope import Scope
 
 _K1 = 1.2
 _B = 0.5
-_THREAD_B = 0.75
 _UNSEEN = 20
 """Imagined documents without any of the terms, so that weights make sense in a tiny store."""
-NEIGHBOURS = (0.5, 0.7, 1.0, 0.5, 0.4)
-"""How much a term counts two messages before, one before, in the message, and after it."""
+_SAMPLE_STEP = 16
 
 
 class Matches(NamedTuple):
-    """How well each of some documents matches the words. Each is about 1 for a full match."""
+    """How the terms of the query occur in some documents. The first axis is the term."""
 
-    nearby: Scores
-    """BM25, in which a message may borrow the terms that it lacks from its neighbours."""
-    thread: Scores
-    coverage: Scores
-    """The weighted share of the query's words that the document itself holds."""
-    speaker: Scores
-    """From -1 to 1: how much more its speaker uses the words than the other one does."""
+    gains: Scores
+    """BM25, as shares of a full match."""
+    shares: Scores
+    """The share of the query that each word makes up, by its weight, where it occurs."""
 
 
 class _Term(NamedTuple):
     documents: Ids
     gains: Scores
     weight: float
-    is_word: bool
 
 
 class Keywords:
-    def __init__(self, scope: Scope, postings: list[Posting]) -> None:
+    def __init__(self, scope: Scope, lookup: Lookup) -> None:
         self._scope = scope
-        self._terms: list[_Term] = []
-        self._scores = np.zeros(scope.documents.size, np.float32)
-        self._threads = np.zeros(len(scope.thread_lengths))
-        self._asked = self._leaning = 0.0
-        for posting in postings:
-            self._add(posting)
-        # Scores are shares of a full match. Against the best match, a poor one would look perfect.
-        self._full = sum(term.weight for term in self._terms) or 1
+        self._terms = [self._term(each) for each in (*lookup.words.values(), *lookup.phrases)]
+        words = dict(zip(lookup.words, self._terms, strict=False))
+        asked = sum(term.weight for term in words.values())
+        self.shares = {word: term.weight / asked for word, term in words.items()}
+        """How much of the query each word makes up. Rare words weigh more."""
 
     def best(self, count: int) -> Ids:
         """The documents with the highest BM25, the best first."""
-        matching = np.flatnonzero(self._scores > 0)
-        return matching[highest(self._scores[matching], count)]
-
-    def matches(self, around: Ids) -> Matches:
-        """`around` is as `Scope.around` gives it."""
-        shares = np.array(NEIGHBOURS, np.float32)[:, None]
-        nearby, covered = np.zeros((2, around.shape[1]), np.float32)
-        gain_of = np.zeros_like(self._scores)
+        scores = np.zeros(self._scope.documents.size, np.float32)
         for term in self._terms:
-            gain_of[term.documents] = term.gains
-            gains = gain_of[around]
-            gain_of[term.documents] = 0
-            nearby += (gains * shares).max(axis=0)
-            if term.is_word:
-                covered += (gains[2] > 0) * np.float32(term.weight)
-        threads = self._scope.documents["thread"][around[2]]
-        own = self._scores[around[2]]
-        # What stands alone, such as a record, is its own thread.
-        thread = np.where(threads, self._threads[threads], own / (_K1 + 1))
-        return Matches(
-            nearby=nearby / self._full,
-            thread=thread / self._full,
-            coverage=covered / (self._asked or 1),
-            speaker=self._scope.documents["role"][around[2]] * max(-1.0, min(self._leaning, 1.0)),
-        )
+            np.add.at(scores, term.documents, term.gains)
+        matching = np.flatnonzero(scores >= max(cutoff(scores, count), 1e-9))
+        return matching[highest(scores[matching], count)]
 
-    def _add(self, posting: Posting) -> None:
+    def matches(self, documents: Ids) -> Matches:
+        gains = np.zeros((len(self._terms), *documents.shape), np.float32)
+        gain_of = np.zeros(self._scope.documents.size, np.float32)
+        for row, term in zip(gains, self._terms, strict=True):
+            gain_of[term.documents] = term.gains
+            gain_of.take(documents, out=row)
+            gain_of[term.documents] = 0
+        # Against the best match rather than a full one, a poor one would look perfect.
+        full = sum(term.weight for term in self._terms if len(term.documents)) or 1
+        shares = np.array([*self.shares.values()], np.float32)
+        return Matches(gains / full, ((gains[: len(shares)] > 0).T * shares).T)
+
+    def leaning(self) -> float:
+        """From -1 to 1: how much more the user than the assistant uses the query's words."""
+        users, assistants = self._scope.turns
+        total = 0.0
+        for term in self._terms:
+            step = len(term.documents) // 2000 + 1
+            by_user, by_assistant = self._scope.speakers(term.documents[::step])
+            total += step * (by_user / (users + _UNSEEN) - by_assistant / (assistants + _UNSEEN))
+        return max(-1.0, min(total, 1.0))
+
+    def _term(self, posting: Posting) -> _Term:
         scope = self._scope
         # The postings may be newer than the mirror.
-        known = np.searchsorted(posting.documents, scope.documents.size)
+        known = np.searchsorted(posting.documents, np.int32(scope.documents.size))
         documents, counts = posting.documents[:known].astype(np.intp), posting.counts[:known]
-        if not (seen := scope.visible[documents]).all():
-            documents, counts = documents[seen], counts[seen]
+        if not (seen := scope.visible.take(documents)).all():
+            places = np.flatnonzero(seen)
+            documents, counts = documents.take(places), counts.take(places)
         weight = math.log((scope.size + _UNSEEN + 1) / (len(documents) + 0.5))
-        self._asked += weight * posting.is_word
-        if not len(documents):
-            return
-        lengths = scope.documents["length"][documents].astype(np.float32) / scope.mean_length
-        gains = weight * (_K1 + 1) * _saturated(counts, lengths, _B)
-        self._scores[documents] += gains
-        self._terms.append(_Term(documents, gains, weight, posting.is_word))
-        if len(self._threads) > 1:
-            totals = np.bincount(scope.documents["thread"][documents], counts, len(self._threads))
-            self._threads += weight * _saturated(totals, scope.thread_lengths, _THREAD_B)
-            (by_user, by_assistant), (users, assistants) = scope.speakers(documents), scope.turns
-            self._leaning += by_user / (users + _UNSEEN) - by_assistant / (assistants + _UNSEEN)
+        lengths = scope.documents["length"].take(documents).astype(np.float32)
+        damping = _K1 * (1 - _B) + _K1 * _B / scope.mean_length * lengths
+        return _Term(documents, weight * (_K1 + 1) * (counts / (counts + damping)), weight)
 
 
 def highest(scores: Scores, count: int) -> Ids:
@@ -107,6 +92,7 @@ def highest(scores: Scores, count: int) -> Ids:
     return places[np.argsort(-scores[places], kind="stable")]
 
 
-def _saturated(counts: Ids | Scores, lengths: Scores, b: float) -> Scores:
-    saturated: Scores = counts / (counts + (_K1 * (1 - b) + _K1 * b * lengths))
-    return saturated
+def cutoff(scores: Scores | Ids, count: int) -> float:
+    """What about twice `count` of `scores` reach. Sorting a million is slow, so it samples."""
+    sample, place = scores[::_SAMPLE_STEP], 2 * count // _SAMPLE_STEP + 8
+    return np.sort(sample)[-place].item() if place < len(sample) else 0

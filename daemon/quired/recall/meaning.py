@@ -1,37 +1,59 @@
-"""How close the documents of a scope are to the query's vector."""
+"""How close the documents of a scope are to the query's vector, and to those of its words."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from quired.recall.keywords import highest
+from quired.recall import vectors
+from quired.recall.keywords import cutoff, highest
 from quired.recall.mirror import Ids, Scores
-from quired.recall.model import Vector
+from quired.recall.model import Reading
 from quired.recall.scope import Scope
-from quired.recall.vectors import Stored, Vectors, cosines, differing_signs, estimated_cosines
+from quired.recall.vectors import Vectors
 
-_SAMPLE_STEP = 16
 _MARGIN = 0.12
 """A chunk that is estimated this far below the best of its document is not read."""
+_MOST_WORDS = 16
+"""Of a longer query, only the rarest words are compared one by one."""
 
 
 class Closeness(NamedTuple):
+    """One entry for each of some documents, which is NaN if it has not been embedded."""
+
     cosines: Scores
-    """Of each document's closest chunk; NaN if it has not been embedded."""
+    """Of its closest chunk."""
     places: Scores
-    """Where in the document that chunk is, from 0 to 1. Only if it is exact."""
-    vectors: Stored
-    """That chunk's. Only if it is exact."""
+    """Where in the document that chunk is, from 0 to 1."""
+    echoes: Scores
+    """One row for each word of the query: its share, times its cosine to the closest word."""
 
     @classmethod
-    def unknown(cls, count: int, dimensions: int = 0) -> "Closeness":
-        cosines, places = np.full((2, count), np.nan, np.float32)
-        return cls(cosines, places, np.zeros((count, dimensions), np.int8))
+    def unknown(cls, count: int, words: int = 1) -> "Closeness":
+        rows = np.full((2 + words, count), np.nan, np.float32)
+        return cls(rows[0], rows[1], rows[2:])
+
+
+class _Chunks:
+    """The chunks of those of some documents that have any, end to end."""
+
+    def __init__(self, scope: Scope, documents: Ids) -> None:
+        counts = scope.documents["chunks"][documents]
+        self.embedded = np.flatnonzero(counts)
+        self.counts = counts[self.embedded]
+        self.starts = np.cumsum(self.counts) - self.counts
+        self.ordinals = np.arange(self.counts.sum()) - self.starts.repeat(self.counts)
+        firsts = scope.documents["first_chunk"][documents[self.embedded]]
+        self.ids = firsts.repeat(self.counts) + self.ordinals
+
+    def best(self, values: Scores) -> Scores:
+        """From a value for each chunk to the highest for each document."""
+        return np.fmax.reduceat(values, self.starts, axis=-1)
 
 
 class Meaning:
-    def __init__(self, vectors: Vectors, scope: Scope, query: Vector) -> None:
-        self._vectors = vectors
+    def __init__(self, stored: Vectors, scope: Scope, query: Reading) -> None:
+        self._stored = stored
         self._scope = scope
         self._query = query
 
@@ -42,39 +64,45 @@ class Meaning:
             return np.zeros(0, np.int64)
         if np.count_nonzero(visible) < len(visible) // 8:
             chunks = np.flatnonzero(visible)
-            distances = differing_signs(scope.signs.take(chunks, axis=0), self._query)
+            columns = [each.take(chunks) for each in scope.signs]
+            likeness = vectors.agreeing_signs(columns, self._query.vector)
         else:
-            distances = differing_signs(scope.signs, self._query)
-            # Sorting a million is slow. A sample shows how far out there are enough to choose from.
-            sample = distances[::_SAMPLE_STEP][visible[::_SAMPLE_STEP]]
-            place = 2 * count // _SAMPLE_STEP + 8
-            cutoff = np.partition(sample, place)[place] if place < len(sample) else np.inf
-            chunks = np.flatnonzero((distances <= cutoff) & visible)
-            distances = distances[chunks]
-        documents: Ids = scope.chunks["document"][chunks[highest(-distances, count)]]
+            likeness = vectors.agreeing_signs(scope.signs, self._query.vector) * visible
+            chunks = np.flatnonzero(likeness >= max(cutoff(likeness, count), 1))
+            likeness = likeness[chunks]
+        documents: Ids = scope.chunks["document"][chunks[highest(likeness.astype(float), count)]]
         return documents
 
-    def closeness(self, documents: Ids, *, exact: bool) -> Closeness:
-        """From the signs in memory, or if `exact` from the vectors in the database."""
-        scope, found = self._scope, Closeness.unknown(len(documents), len(self._query) * exact)
-        counts = scope.documents["chunks"][documents]
-        embedded = np.flatnonzero(counts)
-        if not len(embedded):
-            return found
-        # Each document's chunks, end to end. `reduceat` and `repeat` go from one to the other.
-        counts = counts[embedded]
-        starts = np.cumsum(counts) - counts
-        ordinals = np.arange(counts.sum()) - starts.repeat(counts)
-        chunks = scope.documents["first_chunk"][documents[embedded]].repeat(counts) + ordinals
-        scores = estimated_cosines(scope.signs.take(chunks, axis=0), self._query)
-        best = np.maximum.reduceat(scores, starts)
-        if exact:
-            likely = scores >= best.repeat(counts) - _MARGIN
-            rows = self._vectors.read(scope.chunks["vector"][chunks[likely]], len(self._query))
-            scores[likely], scores[~likely] = cosines(rows, self._query), -2
-            best = np.maximum.reduceat(scores, starts)
-            closest = np.maximum.reduceat(ordinals * (scores == best.repeat(counts)), starts)
-            found.places[embedded] = (closest + 0.5) / counts
-            found.vectors[embedded] = rows[np.cumsum(likely)[starts + closest] - 1]
-        found.cosines[embedded] = best
+    def estimate(self, documents: Ids) -> Closeness:
+        """The cosines alone, from the signs in memory."""
+        found, chunks = Closeness.unknown(len(documents)), _Chunks(self._scope, documents)
+        if len(chunks.ids):
+            found.cosines[chunks.embedded] = chunks.best(self._estimated(chunks))
         return found
+
+    def measure(self, documents: Ids, shares: Mapping[str, float]) -> Closeness:
+        """From the vectors in the database. `shares` weighs the words of the query."""
+        query, chunks = self._query, _Chunks(self._scope, documents)
+        weights = np.array([shares.get(word, 0) for word in query.words], np.float32)
+        asked = [word for word in highest(weights, _MOST_WORDS) if weights[word]]
+        found = Closeness.unknown(len(documents), len(asked) or 1)
+        if not len(chunks.ids):
+            return found
+        estimates = self._estimated(chunks)
+        likely = estimates >= chunks.best(estimates).repeat(chunks.counts) - _MARGIN
+        rows = self._stored.read(self._scope.chunks["vector"][chunks.ids[likely]])
+
+        each = Closeness.unknown(len(chunks.ids), len(found.echoes))
+        each.cosines[likely] = vectors.cosines([row.vector for row in rows], query.vector)
+        found.cosines[chunks.embedded] = best = chunks.best(each.cosines)
+        closest = chunks.best(chunks.ordinals * (each.cosines == best.repeat(chunks.counts)))
+        found.places[chunks.embedded] = (closest + 0.5) / chunks.counts
+        if asked:
+            echoes = vectors.closest_words([row.words for row in rows], query.word_vectors[asked])
+            each.echoes[:, likely] = echoes * (weights[asked] / weights[asked].sum())[:, None]
+            found.echoes[:, chunks.embedded] = chunks.best(each.echoes)
+        return found
+
+    def _estimated(self, chunks: _Chunks) -> Scores:
+        rows = np.stack([each.take(chunks.ids) for each in self._scope.signs], axis=1)
+        return vectors.estimated_cosines(rows.view(np.uint8), self._query.vector)

@@ -6,6 +6,7 @@ has not seen. That also keeps a read-only process in step with the daemon.
 """
 
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 import apsw
@@ -30,6 +31,12 @@ _DOCUMENT = np.dtype(
 
 def _chunk_type(sign_bytes: int) -> np.dtype[np.void]:
     return np.dtype([("document", "<i4"), ("vector", "<i4"), ("signs", f"V{sign_bytes}")])
+
+
+def _chunk_columns(sign_bytes: int) -> np.dtype[np.void]:
+    """The same bytes, with the signs in columns of 64, which are quicker to scan."""
+    signs = [(f"signs {number}", "<u8") for number in range(sign_bytes // 8)]
+    return np.dtype([("document", "<i4"), ("vector", "<i4"), *signs])
 
 
 def pack(connection: apsw.Connection, schema: str) -> None:
@@ -70,9 +77,13 @@ class Columns:
     def __getitem__(self, column: str) -> NDArray[Any]:
         return self._arrays[column][: self.size]
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
     def put(self, numbers: Ids, blocks: NDArray[np.void], expected_rows: int) -> None:
         size = max(self.size, (int(numbers.max()) + 1) * _BLOCK_ROWS)
-        for name, array in self._arrays.items():
+        for name in blocks.dtype.names or ():
+            array = self._arrays.get(name, blocks[name][:0])
             if len(array) < size:
                 # Room to grow costs no memory until it is written to.
                 grown = np.zeros(2 * max(size, expected_rows), blocks.dtype[name])
@@ -111,12 +122,12 @@ class Mirror:
                 if listed:
                     numbers = np.fromstring(listed, np.int64, sep=",")
                     width = len(data) // len(numbers) // _BLOCK_ROWS
-                    layout = _DOCUMENT if table is self.documents else _chunk_type(width - 8)
+                    layout = _DOCUMENT if table is self.documents else _chunk_columns(width - 8)
                     table.put(numbers, np.frombuffer(data, layout), self.end)
 
 
 def _empty_tables() -> tuple[Columns, Columns]:
-    return Columns(_DOCUMENT), Columns(_chunk_type(1))
+    return Columns(_DOCUMENT), Columns(_chunk_columns(0))
 
 
 _NEWS = """

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from quire_protocol.methods.recall import SemanticFallback
 from quire_protocol.methods.store import ModelStatus
 from quired.config import Settings
 from quired.recall.passages import chunks
+from quired.recall.words import word_tokens
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
@@ -54,18 +55,42 @@ class ModelSettings(Settings, frozen=True):
     """Where models are kept; by default `$XDG_CACHE_HOME/quire/models`."""
 
 
+class Reading(NamedTuple):
+    """What the model makes of a text: a vector for the whole, and one for each word in it."""
+
+    vector: Vector
+    words: list[str]
+    word_vectors: Vector
+
+
 class Model:
     """A loaded model. Its methods may be called from any thread."""
 
-    def __init__(self, embedding: "TextEmbedding", version: str, max_tokens: int) -> None:
+    def __init__(
+        self, embedding: "TextEmbedding", version: str, max_tokens: int, *, averages: bool
+    ) -> None:
         self._embedding = embedding
+        self._runner: Any = embedding.model
         self._max_tokens = max_tokens
+        self._averages = averages
+        """Whether a text's vector is the mean of its tokens'. Only then do those mean much."""
         self.version = version
 
     def embed(self, text: str) -> Vector:
         # One at a time: in a batch, a quantised model's output depends on the other texts.
-        vector = np.asarray(next(iter(self._embedding.embed([text]))), np.float32)
-        return vector / np.float32(np.linalg.norm(vector) or 1)
+        return _unit(np.asarray(next(iter(self._embedding.embed([text]))), np.float32))
+
+    def read(self, text: str) -> Reading:
+        if not self._averages:
+            vector = self.embed(text)
+            return Reading(vector, [], np.zeros((0, len(vector)), np.float32))
+        tokens = self._runner.onnx_embed([text]).model_output[0].astype(np.float32, copy=False)
+        encoding = self._runner.tokenizer.encode(text)
+        words = word_tokens(text, encoding.word_ids, encoding.offsets)
+        members = np.zeros((len(words), len(tokens)), np.float32)
+        for row, places in zip(members, words.values(), strict=True):
+            row[places] = 1
+        return Reading(_unit(tokens.sum(axis=0)), list(words), members @ tokens)
 
     def chunks(self, heading: str, text: str) -> list[str]:
         """`text` in pieces that each fit the model, with `heading` before each."""
@@ -79,13 +104,17 @@ class Model:
     def _counter(self) -> "Tokenizer":
         from tokenizers import Tokenizer
 
-        counter: Tokenizer = Tokenizer.from_str(self._embedding.model.tokenizer.to_str())  # type: ignore[attr-defined]
+        counter: Tokenizer = Tokenizer.from_str(self._runner.tokenizer.to_str())
         counter.no_truncation()
         counter.no_padding()
         return counter
 
     def _token_starts(self, text: str) -> list[int]:
         return [start for start, _ in self._counter.encode(text, add_special_tokens=False).offsets]
+
+
+def _unit(vector: Vector) -> Vector:
+    return vector / np.float32(np.linalg.norm(vector) or 1)
 
 
 class Unusable(QuireError):
@@ -167,22 +196,22 @@ class Models:
 
     def _open(self) -> Model:
         weights = self._folder / self.settings.file
-        if not (self._folder / _BUILT_IN).exists() and not all(
+        is_built_in = (self._folder / _BUILT_IN).exists()
+        if not is_built_in and not all(
             (self._folder / name).exists() for name in (self.settings.file, *_COMPANIONS)
         ):
             raise Unusable("model_unavailable", f"The embedding model is not there yet. {_REPAIR}")
         try:
-            if (self._folder / _BUILT_IN).exists():
+            if is_built_in:
                 embedding, version = self._built_in(local=True), self.settings.name
             else:
                 with weights.open("rb") as file:
                     digest = hashlib.file_digest(file, "sha256").hexdigest()
                 if self._pinned and digest != _SHA256:
                     raise ValueError(f"{weights} does not have its published checksum")
-                embedding, version = self._custom(), f"{self.settings.name}@{digest[:12]}"
-            return Model(
-                embedding, f"{version}/{self.settings.max_tokens}", self.settings.max_tokens
-            )
+                embedding, version = self._custom(), f"{self.settings.name}@{digest[:12]}+words"
+            tokens = self.settings.max_tokens
+            return Model(embedding, f"{version}/{tokens}", tokens, averages=not is_built_in)
         except Exception as error:
             cause = f"The embedding model does not load: {error}. {_REPAIR}"
             self._failure = Unusable("embedder_initialization_failed", cause)

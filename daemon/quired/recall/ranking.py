@@ -6,23 +6,26 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from quire_protocol.methods.recall import Mode, ReceiptState
-from quired.recall.keywords import Matches, highest
-from quired.recall.mirror import Ids, Mask, Scores
-from quired.recall.vectors import Stored, cosines, unit
+from quired.recall.keywords import Matches
+from quired.recall.mirror import Mask, Scores
+from quired.recall.scope import ITSELF
 
 WEIGHTS = {
-    "meaning": 1.0,  # the cosine of the query and the closest chunk
-    "keywords": 0.6,  # BM25, with a share of the neighbouring messages' words
+    "echo": 1.7,  # for each word of the query, the cosine of the closest word
+    "meaning": 0.5,  # the cosine of the query and the closest chunk
+    "keywords": 0.4,  # BM25
     "prompt": 0.3,  # the cosine of the message before: an answer seldom repeats its question
-    "session": 0.3,  # BM25 of the whole conversation
-    "substance": 0.1,  # the logarithm of the length: "Sounds good" answers nothing
-    "speaker": 0.1,  # said by whoever, user or assistant, uses the query's words more
-    "asking": -0.1,  # the share of a message that is questions, which resemble any query
+    "substance": 0.08,  # the logarithm of the length: "Sounds good" answers nothing
+    "speaker": 0.15,  # said by whoever, user or assistant, uses the query's words more
+    "asking": -0.2,  # the share of a message that is questions, which resemble any query
 }
+NEIGHBOURS = (0.7, 0.9, 1.0, 0.8, 0.7)
+"""How much a word counts two messages before, one before, in the message, and after it."""
 BOOSTS = {
     "exact_title": 1.0,
     "exact_alias": 0.9,
@@ -32,31 +35,37 @@ BOOSTS = {
     "date": 0.4,  # written when the query says
     "current_scope": 0.03,  # enough to break a tie
 }
-FEEDBACK = 0.4
-"""For being like the leaders, in what sets those apart from the field."""
 STALE_PENALTY = 0.15
 STALE: tuple[ReceiptState, ...] = ("stale", "missing", "invalid_source", "corrupted")
 
 _FULL_LENGTH = 50
-_LEADERS, _FIELD = 3, 40
 _NOISE = 0.1
 """Below this cosine, a document that shares no word with the query is not a hit at all."""
 
 
 @dataclass
 class Evidence:
-    """What is known about some documents: each array has one entry for each."""
+    """What is known about some documents: the last axis of each array has one entry for each.
+
+    `matches` and `echoes` have two more: the word of the query, then the place in `NEIGHBOURS`.
+    """
 
     matches: Matches
     cosines: Scores
     """NaN where there is no vector."""
     prompt_cosines: Scores
-    vectors: Stored
-    """Without dimensions, unless they have been read."""
+    echoes: Scores
+    speaker: Scores
     lengths: Scores
     asking: Scores
     is_message: Mask
     boosts: Mapping[str, Mask]
+
+    @cached_property
+    def coverage(self) -> Scores:
+        """The weighted share of the query's words that the document itself holds."""
+        covered: Scores = self.matches.shares[:, ITSELF].sum(axis=0)
+        return covered
 
 
 def scores(evidence: Evidence, mode: Mode) -> Scores:
@@ -66,12 +75,12 @@ def scores(evidence: Evidence, mode: Mode) -> Scores:
     # Somebody chose to keep a record or an entity, however short it is.
     lengths = np.where(evidence.is_message, evidence.lengths.clip(1, _FULL_LENGTH), _FULL_LENGTH)
     signals = {
+        "echo": _echo(evidence),
         "meaning": meaning,
-        "keywords": evidence.matches.nearby,
+        "keywords": _nearby(evidence.matches.gains),
         "prompt": np.where(np.isnan(evidence.prompt_cosines), meaning, evidence.prompt_cosines),
-        "session": evidence.matches.thread,
         "substance": np.log(lengths / _FULL_LENGTH),
-        "speaker": evidence.matches.speaker,
+        "speaker": evidence.speaker,
         "asking": evidence.asking,
     }
     total = np.zeros(len(meaning))
@@ -79,8 +88,6 @@ def scores(evidence: Evidence, mode: Mode) -> Scores:
         total += weight * signals[name]
     for name, earned in evidence.boosts.items():
         total += BOOSTS[name] * earned
-    if evidence.vectors.size:
-        total += FEEDBACK * _feedback(evidence.vectors, highest(total, _FIELD))
     return total
 
 
@@ -89,24 +96,25 @@ def is_hit(evidence: Evidence, mode: Mode) -> Mask:
     alike = evidence.cosines >= _NOISE
     if mode == "semantic":
         return alike
-    return alike | (evidence.matches.coverage > 0) | _is_named(evidence)
+    return alike | (evidence.coverage > 0) | _is_named(evidence)
 
 
 def relevance(evidence: Evidence) -> Scores:
     """How surely each document is about the query. Unlike a score, it compares across queries."""
-    sure: Scores = _meaning(evidence) + 0.5 * evidence.matches.coverage + _is_named(evidence)
+    sure: Scores = _meaning(evidence) + 0.5 * evidence.coverage + _is_named(evidence)
     return sure
 
 
 def relevance_floor(documents: int, *, strict: bool) -> float:
     """What `context` asks of a block. Among more documents, more come close by chance."""
-    return min(0.3 + 0.06 * math.log10(documents or 1), 0.55) + (0.15 if strict else 0)
+    floor = min(max(0.21 + 0.1 * math.log10(documents or 1), 0.3), 0.55)
+    return floor + (0.15 if strict else 0)
 
 
 def reasons(evidence: Evidence, at: int, mode: Mode) -> list[str]:
     found = []
-    if mode != "semantic" and evidence.matches.nearby[at] > 0:
-        found.append("lexical:term" if evidence.matches.coverage[at] else "lexical:neighbour")
+    if mode != "semantic" and evidence.matches.gains[..., at].any():
+        found.append("lexical:term" if evidence.coverage[at] else "lexical:neighbour")
     if not math.isnan(cosine := evidence.cosines[at]):
         found.append(f"vector:distance={1 - cosine:.2f}")
     if mode != "semantic":
@@ -116,17 +124,21 @@ def reasons(evidence: Evidence, at: int, mode: Mode) -> list[str]:
 
 def _meaning(evidence: Evidence) -> Scores:
     """Where there is no vector yet, a guess from the words: what is new must not rank last."""
-    guess = 0.15 + 0.4 * evidence.matches.coverage
+    guess = 0.15 + 0.4 * evidence.coverage
     return np.where(np.isnan(evidence.cosines), guess, evidence.cosines)
 
 
-def _feedback(vectors: Stored, field: Ids) -> Scores:
-    members = unit(vectors[field])
-    direction = members[:_LEADERS].mean(axis=0) - members.mean(axis=0)
-    # In a small field the leaders would only be voting for themselves.
-    if len(field) < _FIELD or not direction.any():
-        return np.zeros(len(vectors))
-    return cosines(vectors, direction) * float(np.linalg.norm(direction))
+def _echo(evidence: Evidence) -> Scores:
+    """Guessed likewise, from the words that match letter for letter."""
+    guess = 0.2 + 0.4 * _nearby(evidence.matches.shares)
+    return np.where(np.isnan(evidence.echoes[0, ITSELF]), guess, _nearby(evidence.echoes))
+
+
+def _nearby(values: Scores) -> Scores:
+    """The sum over the query's words, each taken from the message or neighbour that has it best."""
+    shares = np.array(NEIGHBOURS, np.float32)[:, None]
+    total: Scores = np.fmax.reduce(values * shares, axis=1).sum(axis=0)
+    return total
 
 
 def _is_named(evidence: Evidence) -> Mask:

@@ -15,6 +15,7 @@ from quired.db.schema import INDEX, migrate
 from quired.home import Home
 from quired.recall.mirror import pack
 from quired.recall.storing import link
+from quired.recall.vectors import Row
 from quired.server.lifetime import Lifetime
 
 log = logging.getLogger(__name__)
@@ -80,7 +81,7 @@ class Replacement:
 def _inherit_chunks(first: int, connection: apsw.Connection) -> None:
     rows: list[Any] = connection.execute(_LIVE_CHUNKS, (first, first + _SLICE)).fetchall()
     for document, chunks in itertools.groupby(rows, lambda row: row[0]):
-        link(connection, _FRESH.alias, document, [row[1:] for row in chunks])
+        link(connection, _FRESH.alias, document, [(row[1], Row(*row[2:])) for row in chunks])
     pack(connection, _FRESH.alias)
 
 
@@ -92,7 +93,7 @@ _COPY_VECTORS = """
 _COPY_MODEL = "INSERT INTO fresh.progress SELECT * FROM idx.progress WHERE name = 'model'"
 _COPY_LINEAGE = "INSERT INTO fresh.progress SELECT name, value FROM marks WHERE name = 'lineage'"
 _LIVE_CHUNKS = """
-    SELECT new.id, v.digest, v.vector
+    SELECT new.id, v.digest, v.vector, v.words
     FROM fresh.documents AS new
     CROSS JOIN idx.documents AS old ON old.key = new.key AND old.digest = new.digest
     CROSS JOIN idx.chunks AS c ON c.id >= old.first_chunk AND c.id < old.first_chunk + old.chunks

@@ -8,11 +8,14 @@ import numpy as np
 from quire_protocol.methods.recall import LayerName
 from quired.db.database import Database, as_json
 from quired.recall.layers import Selection, key_of
-from quired.recall.mirror import Ids, Mask, Mirror, Scores
+from quired.recall.mirror import Ids, Mask, Mirror
 from quired.recall.storing import shelf_name
-from quired.recall.vectors import Signs
+from quired.recall.vectors import SignColumns
 
 Selections = Mapping[LayerName, Selection]
+
+BEFORE, ITSELF = 1, 2
+"""Rows of `Scope.around`."""
 
 
 class Scope:
@@ -33,14 +36,8 @@ class Scope:
             if selection.without:
                 self.visible[self._ids(name, selection.without)] = False
         self.size = int(np.count_nonzero(self.visible))
-        self.mean_length = float(self._lengths.sum()) / (self.size or 1) or 1
-
-    @cached_property
-    def thread_lengths(self) -> Scores:
-        """The words of each thread, as a multiple of the mean."""
-        words = np.bincount(self.documents["thread"], self._lengths)
-        words[0] = 0
-        return words * np.count_nonzero(words) / (words.sum() or 1)
+        words = self.documents["length"].sum(where=self.visible)
+        self.mean_length = float(words) / (self.size or 1) or 1
 
     @cached_property
     def following(self) -> Ids:
@@ -55,8 +52,8 @@ class Scope:
         return self.visible.take(self.chunks["document"], mode="clip")
 
     @property
-    def signs(self) -> Signs:
-        return self.chunks["signs"].view(np.uint8).reshape(self.chunks.size, -1)
+    def signs(self) -> SignColumns:
+        return [self.chunks[name] for name in self.chunks if name.startswith("signs")]
 
     @cached_property
     def turns(self) -> tuple[int, int]:
@@ -74,11 +71,6 @@ class Scope:
         around: Ids = np.stack([previous[before], before, documents, after, following[after]])
         around *= self.visible[around]
         return around
-
-    @cached_property
-    def _lengths(self) -> Ids:
-        lengths: Ids = self.documents["length"] * self.visible
-        return lengths
 
     def _on(self, shelves: Mapping[LayerName, list[str]]) -> Mask:
         numbers = self._numbers(shelves)

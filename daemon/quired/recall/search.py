@@ -94,13 +94,13 @@ class Search:
             return None
         try:
             model = self._models.get()
-            vector = model.embed(text)
+            reading = model.read(text)
         except Exception as error:
             failed = Unusable("embedding_execution_failed", "The model fails. See `quire status`.")
             found.fall_back(error if isinstance(error, Unusable) else failed)
             return None
         found.model_version = model.version
-        return Embedded(model.version, vector)
+        return Embedded(model.version, reading)
 
     def _attempt(
         self, view: View, params: SearchParams, query: Query, selections: Selections, found: Found

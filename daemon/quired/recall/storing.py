@@ -11,7 +11,7 @@ from quire_protocol.methods.recall import LayerName
 from quired.db.database import as_json
 from quired.recall.layers import LAYERS, Document, key_of
 from quired.recall.mirror import pack
-from quired.recall.vectors import signs
+from quired.recall.vectors import Row, signs
 from quired.recall.words import folded, hidden_terms, question_share
 
 _ROLES = {"user": 1, "assistant": -1}
@@ -100,12 +100,12 @@ def link(
     connection: apsw.Connection,
     schema: str,
     document: int,
-    vectors: Sequence[tuple[bytes, bytes]],
+    vectors: Sequence[tuple[bytes, Row]],
 ) -> None:
-    """Give a document its chunks, each a digest and a vector. The caller must `pack`."""
-    for digest, vector in vectors:
-        bindings = {"document": document, "digest": digest, "vector": vector}
-        connection.execute(_ADD_CHUNK.format(schema=schema), bindings | {"signs": signs(vector)})
+    """Give a document its chunks, each a digest and a row. The caller must `pack`."""
+    for digest, row in vectors:
+        bindings = {"document": document, "digest": digest, "signs": signs(row.vector)}
+        connection.execute(_ADD_CHUNK.format(schema=schema), bindings | row._asdict())
     sql = f"UPDATE {schema}.documents SET first_chunk = ?, chunks = ? WHERE id = ?"
     first = connection.last_insert_rowid() - len(vectors) + 1
     connection.execute(sql, (first, len(vectors), document))
@@ -166,8 +166,8 @@ _RELINK = """
     )
 """
 _ADD_CHUNK = """
-    INSERT INTO {schema}.vectors (digest, vector)
-    SELECT :digest, :vector
+    INSERT INTO {schema}.vectors (digest, vector, words)
+    SELECT :digest, :vector, :words
     WHERE NOT EXISTS (SELECT 1 FROM {schema}.vectors WHERE digest = :digest);
     INSERT INTO {schema}.chunks (document, vector, signs)
     SELECT :document, id, :signs FROM {schema}.vectors WHERE digest = :digest

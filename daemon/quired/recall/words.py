@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[^\W_{_CJK}]+")
@@ -59,6 +60,22 @@ def compounds(query: str) -> list[str]:
              for each in _COMPOUND.findall(query))  # fmt: skip
     phrases = (" ".join(parts).lower() for parts in found if len(parts) > 1)
     return list(dict.fromkeys(phrases))[:_MOST_COMPOUNDS]
+
+
+def word_tokens(
+    text: str, word_ids: Sequence[int | None], offsets: Sequence[tuple[int, int]]
+) -> dict[str, list[int]]:
+    """Each distinct word of `text` that is worth comparing, with the model's tokens for it."""
+    pieces: dict[int, list[int]] = {}
+    for token, word_id in enumerate(word_ids):
+        if word_id is not None:
+            pieces.setdefault(word_id, []).append(token)
+    found: dict[str, list[int]] = {}
+    for tokens in pieces.values():
+        word = text[offsets[tokens[0]][0] : offsets[tokens[-1]][1]].strip().lower()
+        if word[:1].isalnum() and word not in STOP_WORDS:
+            found.setdefault(word, []).extend(tokens)
+    return found
 
 
 def question_share(text: str) -> float:

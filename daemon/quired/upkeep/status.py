@@ -11,6 +11,7 @@ from quired.home import Home
 from quired.recall.embedding import Embedding
 from quired.recall.index import Index
 from quired.recall.model import Models
+from quired.recall.packing import Packing
 from quired.records.catalog import Catalog
 from quired.records.observer import Observer
 from quired.server.lifetime import Lifetime
@@ -72,6 +73,8 @@ def sync(
     with giving_way():
         importer.sync()
         index.catch_up()
+        if params.wait:
+            services.get(Packing).catch_up()
         if params.wait and models.settings.enabled:
             services.get(Embedding).catch_up(models.fetch())
     return Synced(
