@@ -4,6 +4,7 @@ import platform
 import signal
 import subprocess
 import sys
+import tarfile
 import time
 
 import msgspec
@@ -11,6 +12,7 @@ import pytest
 
 from quire import autostart
 from quire_protocol.method import registry
+from tests.durability.stored import RELEASES
 from tests.harness import QUIRE, User
 from tests.hosts import sandbox
 
@@ -104,6 +106,16 @@ def test_what_a_killed_daemon_acknowledged_is_read(dev):
     assert autostart.running_pid(str(dev.home), patience=30) is None
     assert "just before the crash" in confined(dev, CODEX, QUIRE, "list").stdout
     assert (dev.home / "quire.sock").exists()
+
+
+def test_an_older_format_says_what_to_do(user):
+    with tarfile.open(RELEASES / "0.1.0.tar.xz") as files:
+        files.extractall(user.folder, filter="data")
+    for path in user.home.glob("*.db"):
+        path.with_suffix(".db-shm").touch()  # a daemon leaves these, but the archive has none
+    assert "needs upgrading" in confined(user, CODEX, QUIRE, "search", "drift", status=1).stderr
+    user.run("sync")
+    assert "drift" in confined(user, CODEX, QUIRE, "search", "drift").stdout
 
 
 def test_an_unused_home_says_what_to_do(user):

@@ -8,7 +8,7 @@ from pathlib import Path
 import apsw
 
 from quire_protocol.errors import QuireError
-from quired.db.schema import FILES, MEMORY, SESSIONS, File, migrate, refuse_newer
+from quired.db.schema import FILES, MEMORY, SESSIONS, File, migrate, migrations, refuse_newer
 from quired.files import sync_to_disk
 from quired.home import Home
 
@@ -38,7 +38,12 @@ def connect(home: Home) -> apsw.Connection:
 def attach(connection: apsw.Connection, file: File, path: Path) -> None:
     if file is not MEMORY:
         connection.execute(f"ATTACH ? AS {file.alias}", (str(path),))
-    refuse_newer(file, path, connection.pragma("user_version", schema=file.alias))
+    version = connection.pragma("user_version", schema=file.alias)
+    refuse_newer(file, path, version)
+    if version < len(migrations(file)):  # only a read-only process has not migrated it
+        raise QuireError(
+            "unavailable", f"{path} needs upgrading. Run `quire sync` once, outside the sandbox."
+        )
     connection.pragma("synchronous", file.synchronous, schema=file.alias)
     connection.pragma("secure_delete", True, schema=file.alias)
     connection.pragma("journal_size_limit", 300 << 20, schema=file.alias)
