@@ -55,6 +55,35 @@ def test_forgetting_leaves_neither_words_nor_a_vector(hybrid):
     assert not [path for path in hybrid.home.glob("index.*") if b"ylophon" in path.read_bytes()]
 
 
+def packed_terms(user):
+    return {term for (term,) in on_index(user, "SELECT term FROM postings")}
+
+
+def test_packed_postings_rank_as_the_plain_ones_do(user):
+    user.claude_transcript(*(f"The {'widgets ' * (n % 7 + 1)}of batch {n}." for n in range(300)))
+    user.call("store.sync", wait=True)
+    assert packed_terms(user) == {"widget", "batch"}
+    packed = ranking(user, "widget batch 17")
+    on_index(user, "DELETE FROM postings")
+    assert ranking(user, "widget batch 17") == packed
+    assert len(packed) == len(ranking(user, "the")) == 10
+
+
+def test_a_common_word_is_found_in_what_arrives_after_it_was_packed(user):
+    user.claude_transcript(*(f"Widget number {n}." for n in range(300)))
+    eventually(lambda: user.call("store.sync") and "widget" in packed_terms(user))
+    user.add("Late", "The last widget.")
+    assert user.titles("widgets", layers=["records"]) == ["Late"]
+
+
+def test_forgetting_leaves_no_packed_postings(user):
+    user.claude_transcript(*(f"Xylophonist number {n}." for n in range(300)), session="hiding")
+    user.call("store.sync", wait=True)
+    assert "xylophonist" in packed_terms(user)
+    user.run("sessions", "forget", "hiding", "--yes")
+    assert not [path for path in user.home.glob("index.*") if b"ylophon" in path.read_bytes()]
+
+
 def test_an_index_from_other_databases_starts_over(user):
     user.add("Kept", "Otters hold hands.")
     assert user.titles("otters") == ["Kept"]

@@ -6,8 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quired.recall.dates import periods
+from quired.recall.model import Reading
 from quired.recall.passages import best_passage, chunks
-from quired.recall.vectors import estimated_cosines, quantised, signs
+from quired.recall.vectors import (
+    Row,
+    agreeing_signs,
+    closest_words,
+    estimated_cosines,
+    quantised,
+    signs,
+)
 from quired.recall.words import compounds, holds
 
 TODAY = date(2025, 6, 18)
@@ -71,3 +79,20 @@ def test_signs_estimate_a_cosine():
     rows = np.array([list(signs(quantised(each).tobytes())) for each in vectors], np.uint8)
     errors = estimated_cosines(rows, vectors[0]) - vectors @ vectors[0]
     assert np.abs(errors).mean() < 0.04
+
+
+@pytest.mark.parametrize("dimensions", [100, 384])
+def test_agreeing_signs_are_counted(dimensions):
+    vectors = np.random.default_rng(2).choice([-1.0, 1.0], (50, dimensions))
+    rows = np.array([np.frombuffer(signs(quantised(each).tobytes()), "<u8") for each in vectors])
+    counts = agreeing_signs(list(rows.T), vectors[0])
+    assert list(counts[0] - counts) == list((vectors != vectors[0]).sum(axis=1))
+
+
+@pytest.mark.parametrize("dimensions", [128, 384])
+def test_each_word_meets_the_closest_word_of_each_text(dimensions):
+    words = np.random.default_rng(3).normal(size=(4, dimensions)).astype(np.float32)
+    texts = [Row.of(Reading(words[0], [], words[held])).words for held in ([0, 2], [], [3, 1])]
+    found = closest_words(texts, words[:2])
+    assert np.isnan(found[:, 1]).all()
+    assert (found[:, [0, 2]] > 0.4).tolist() == [[True, False], [False, True]]

@@ -1,4 +1,5 @@
 import json
+import math
 import re
 from datetime import UTC, datetime, timedelta
 
@@ -200,9 +201,19 @@ def test_context_keeps_to_its_budget(keyword):
     assert (context["receipt"]["used_tokens"], context["receipt"]["truncated"]) == (7, True)
 
 
-def test_a_common_word_is_found_in_what_arrives_after_it_was_cached(keyword):
-    talk(keyword, *(f"Widget number {n}." for n in range(1100)))
-    sync(keyword)
-    assert len(hits(keyword, "widgets")) == 10
-    keyword.add("Late", "The last widget.")
-    assert keyword.titles("widgets", layers=["records"]) == ["Late"]
+def test_a_word_finds_its_synonym_in_a_message_about_much_else(hybrid):
+    day = "Renamed the billing tables, fixed the login form, {}, and bumped the CSS linter."
+    talk(hybrid, day.format("met the lawyer"))
+    talk(hybrid, day.format("met the baker"))
+    sync(hybrid)
+    lawyer, baker = hits(hybrid, "attorney billing")
+    assert "lawyer" in lawyer["excerpt"]
+    # More than the cosines of the whole messages account for.
+    assert lawyer["score"] - baker["score"] > baker["vector_distance"] - lawyer["vector_distance"]
+
+
+def test_a_text_without_a_word_of_its_own_is_still_ranked(hybrid):
+    talk(hybrid, "Can we do it?", "???", "We can.")
+    sync(hybrid)
+    assert excerpts(hybrid, "can we do it")[0] == "Can we do it?"
+    assert all(math.isfinite(hit["score"]) for hit in hits(hybrid, "can we proceed"))
