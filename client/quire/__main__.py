@@ -4,6 +4,7 @@ Agents run `invoke` and `hook` all the time, and loading typer costs several tim
 work does. So they branch off here, and the modules that they use import almost nothing.
 """
 
+import gc
 import sys
 
 _VIEWS = ("--project", "--local", "--global")
@@ -26,8 +27,12 @@ def main() -> None:
 
         hook([word for word in words if word != command], view)
 
+    # Importing makes many objects and no garbage. Visiting them would take a tenth of a search.
+    gc.disable()
     from quire.cli.app import run
 
+    gc.freeze()
+    gc.enable()
     run()
 
 
