@@ -1,7 +1,7 @@
 """The `quire` command.
 
-Agents run `invoke` and `hook` all the time, and loading typer costs several times what their whole
-work does. So they branch off here, and the modules that they use import almost nothing.
+Agents run `invoke`, `hook` and `search` all the time, and loading typer costs several times what
+their whole work does. So they branch off here, and the modules that they use import almost nothing.
 """
 
 import gc
@@ -27,13 +27,29 @@ def main() -> None:
 
         hook([word for word in words if word != command], view)
 
-    # Importing makes many objects and no garbage. Visiting them would take a tenth of a search.
+    if len(views) < 2 and len(words) > 1 and words[0] == "search" and not _has_option(words):
+        _plain_search(" ".join(words[1:]), view)
+        return
+
+    # Importing makes many objects and no garbage. Collections need not visit them.
     gc.disable()
     from quire.cli.app import run
 
     gc.freeze()
     gc.enable()
     run()
+
+
+def _has_option(words: list[str]) -> bool:
+    return any(word.startswith("-") for word in words)
+
+
+def _plain_search(query: str, view: str | None) -> None:
+    from quire.cli import hits, output
+    from quire.cli.shared import shared
+
+    shared.json, shared.view = "--json" in sys.argv, view
+    output.reporting_failure(lambda: hits.search(query=query))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from quire.cli.options import shared
+from quire.cli.shared import shared
 
 app = typer.Typer()
 

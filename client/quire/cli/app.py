@@ -1,7 +1,6 @@
 """The root command. It imports only the module of the command that was asked for."""
 
 import importlib
-import os
 import sys
 from typing import Annotated, Any
 
@@ -11,7 +10,6 @@ from typer.core import TyperGroup
 from quire.cli import output
 from quire.cli.options import with_shared_options
 from quire_protocol import VERSION
-from quire_protocol.errors import QuireError
 
 # For each panel of the help: the modules of `quire.cli`, and the commands in each one's `app`.
 COMMANDS = {
@@ -94,10 +92,4 @@ def root_command() -> Any:
 def run() -> None:
     # Otherwise typer draws help and usage errors in boxes, also for a pipe.
     typer.core.HAS_RICH &= sys.stdout.isatty() and sys.stderr.isatty()
-    try:
-        root_command().main(prog_name="quire")
-    except QuireError as error:
-        output.fail(error)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+    output.reporting_failure(lambda: root_command().main(prog_name="quire"))

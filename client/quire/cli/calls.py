@@ -4,8 +4,8 @@ import os
 from functools import cache
 from typing import Any
 
-from quire.cli.options import shared
 from quire.cli.output import note
+from quire.cli.shared import shared
 from quire.connection import Connection
 
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from quire.cli import output
-from quire.cli.options import shared
+from quire.cli.shared import shared
 from quire.cli.ui import Open, Port, show_pages
 from quire.connection import Connection
 from quire.demo.project import set_up

@@ -6,18 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
+from quire.cli.shared import shared
 from quire_protocol.errors import QuireError
 
 _PANEL = "Options for any command"
-
-
-class Shared:
-    json = False
-    view: str | None = None
-    color = "auto"
-
-
-shared = Shared()
 
 
 def _choose_json(wanted: bool) -> None:

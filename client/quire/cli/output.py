@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn, TextIO
 
-from quire.cli.options import shared
+from quire.cli.shared import shared
 from quire_protocol.errors import QuireError
 
 # Control characters, and those that reorder the text around them.
@@ -75,6 +75,18 @@ def fail(error: QuireError) -> NoReturn:
         print_json({"error": {"code": error.code, "message": error.message}})
     note(("error: ", "red"), error.message)
     sys.exit(2 if error.details.get("usage") else 1)
+
+
+def reporting_failure(command: Callable[[], object]) -> None:
+    try:
+        command()
+    except QuireError as error:
+        fail(error)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def usage_error(message: str) -> QuireError:

@@ -6,7 +6,7 @@ import typer
 
 import quire.invoke
 from quire.cli import output
-from quire.cli.options import shared
+from quire.cli.shared import shared
 from quire_protocol import openrpc
 from quire_protocol.errors import QuireError
 from quire_protocol.method import registry

@@ -7,7 +7,8 @@ import typer
 
 from quire.cli import citing, output, reports
 from quire.cli.calls import call
-from quire.cli.options import RecordId, shared
+from quire.cli.options import RecordId
+from quire.cli.shared import shared
 
 app = typer.Typer()
 

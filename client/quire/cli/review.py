@@ -7,9 +7,10 @@ import typer
 
 from quire.cli import citing, fields, options, output
 from quire.cli.calls import call
-from quire.cli.options import RecordId, shared
+from quire.cli.options import RecordId
 from quire.cli.output import usage_error
 from quire.cli.reviewing import print_approved, review_each
+from quire.cli.shared import shared
 
 app = typer.Typer()
 

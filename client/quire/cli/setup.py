@@ -7,7 +7,7 @@ import typer
 
 from quire.cli import output
 from quire.cli.calls import is_agent
-from quire.cli.options import shared
+from quire.cli.shared import shared
 from quire.setup import plan
 from quire.setup.hosts import Host, known_hosts, project_root
 from quire.skill.files import install_skill

@@ -6,7 +6,7 @@ import typer
 from typer.core import TyperCommand
 
 from quire.cli import output
-from quire.cli.options import shared
+from quire.cli.shared import shared
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="An entity's name.")]
 Names = Annotated[list[str], typer.Argument(metavar="NAME...", help="Entities' names.")]

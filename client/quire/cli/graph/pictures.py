@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from quire.cli import output
-from quire.cli.options import shared
+from quire.cli.shared import shared
 
 FormatName = Literal["json", "mermaid", "dot"]
 Format = Annotated[FormatName, typer.Option(help="Print JSON, or the text of a diagram.")]
