@@ -52,6 +52,7 @@ def _serve(options: argparse.Namespace) -> None:
     home = Home(Path(default_home()), read_only=options.read_only)
     services = Services(home, *load_settings(home.config, os.environ))
     gc.freeze()
+    gc.set_threshold(50_000)  # the same goes for loading the model, which comes later
     gc.enable()
     if options.stdio:
         from quired.server.dispatch import Dispatcher

@@ -107,9 +107,12 @@ def sync_to_disk(path: Path) -> None:
 def signature(path: str | Path) -> str | None:
     """A text that changes whenever the file does; None if there is no such file."""
     try:
-        found = os.stat(path)
+        return signature_of(os.stat(path))
     except OSError:
         return None
+
+
+def signature_of(found: os.stat_result) -> str:
     return f"{found.st_ino}:{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}"
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from quired.files import signature
+from quired.files import signature_of
 from quired.sessions.reading.batches import Transcript
 from quired.sessions.reading.media import Lines, Medium
 from quired.sessions.reading.reader import Reader
@@ -44,9 +44,8 @@ class Provider(ABC):
             name = path[len(str(root)) + 1 :] or root.name
             reader = next((self.layout[at] for at in self.layout if re.fullmatch(at, name)), None)
             try:
-                # In this order, a file that grows meanwhile is read again, and never missed.
-                mark = signature(path) if reader else None
-                if reader and mark and stat.S_ISREG((found := os.stat(path)).st_mode):
+                if reader and stat.S_ISREG((found := os.stat(path)).st_mode):
+                    mark = signature_of(found)
                     yield Transcript(path, self.source, reader, mark, found.st_mtime, found.st_size)
             except OSError:
                 continue  # it has just gone
@@ -62,7 +61,8 @@ def _files(path: str, depth: int) -> Iterator[str]:
     else:
         # A name that is not UTF-8 could not be stored.
         for entry in (each for each in entries if not re.search("[\udc80-\udcff]", each.name)):
-            if not os.path.isdir(entry):
+            # Only a link costs a `stat`. Through `os.path`, a looping one is no error.
+            if not (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()):
                 yield entry.path
             elif depth:
                 yield from _files(entry.path, depth - 1)
