@@ -13,11 +13,12 @@ from benchmarks.corpus import GeneratedVectors, Writer
 from benchmarks.inside import inside
 from benchmarks.timing import Timings, in_turns, milliseconds, process, report, scratch_user
 from quired.recall import candidates
+from quired.recall.effort import Effort
 from quired.recall.embedding import Embedding
 from quired.recall.model import Model, Models, ModelSettings
 from tests.harness import MODEL_DIR, QUIRE, User
 
-EXHAUSTIVE = candidates.Effort(postings=2**60, pool=2**40, shortlist=2**40)
+EXHAUSTIVE = Effort(*[2**40] * len(Effort._fields))
 
 
 def real_model() -> Model:

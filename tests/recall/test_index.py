@@ -62,7 +62,7 @@ def packed_terms(user):
 def test_packed_postings_rank_as_the_plain_ones_do(user):
     user.claude_transcript(*(f"The {'widgets ' * (n % 7 + 1)}of batch {n}." for n in range(300)))
     user.call("store.sync", wait=True)
-    assert packed_terms(user) == {"widget", "batch"}
+    assert packed_terms(user) == {"the", "widget", "of", "batch"}
     packed = ranking(user, "widget batch 17")
     on_index(user, "DELETE FROM postings")
     assert ranking(user, "widget batch 17") == packed

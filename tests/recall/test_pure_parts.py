@@ -85,7 +85,7 @@ def test_signs_estimate_a_cosine():
 def test_agreeing_signs_are_counted(dimensions):
     vectors = np.random.default_rng(2).choice([-1.0, 1.0], (50, dimensions))
     rows = np.array([np.frombuffer(signs(quantised(each).tobytes()), "<u8") for each in vectors])
-    counts = agreeing_signs(list(rows.T), vectors[0])
+    counts = agreeing_signs(list(rows.T), rows[0])
     assert list(counts[0] - counts) == list((vectors != vectors[0]).sum(axis=1))
 
 

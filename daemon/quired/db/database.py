@@ -51,6 +51,7 @@ class Database:
         self._connection = connect(home)
         self.turns: Turns[tuple[Work[Any], Future[Any]]] = Turns()
         self._closed = False
+        self._remembered: dict[str, list[Any]] = {}
         self.on_write: list[Callable[[], None]] = []
         """Called after each `write`. They must return at once."""
         self._thread = threading.Thread(target=self._serve, name="database", daemon=True)
@@ -83,6 +84,22 @@ class Database:
     def rows(self, sql: str, bindings: Bindings = ()) -> list[Any]:
         return self.run(lambda connection: connection.execute(sql, bindings).fetchall())
 
+    def remembered(self, sql: str) -> list[Any]:
+        """As `rows`, but until a row changes anywhere, a repeat takes no turn on the thread.
+
+        A read-only process remembers nothing, since it cannot tell when the daemon writes.
+        """
+
+        def read(connection: apsw.Connection) -> list[Any]:
+            rows = connection.execute(sql).fetchall()
+            if not (self._home.read_only or connection.in_transaction):
+                self._remembered[sql] = rows
+            return rows
+
+        on_thread = threading.current_thread() is self._thread
+        known = None if on_thread else self._remembered.get(sql)
+        return self.run(read) if known is None else known
+
     def column(self, sql: str, bindings: Bindings = ()) -> list[Any]:
         return [row[0] for row in self.rows(sql, bindings)]
 
@@ -97,13 +114,21 @@ class Database:
 
         self.run(close)
 
+    def _take_turn(self, work: Work[T]) -> T:
+        if self._closed:
+            raise QuireError("unavailable", "The daemon is stopping. Try again.")
+        changes = self._connection.total_changes()
+        try:
+            return work(self._connection)
+        finally:
+            if self._closed or self._connection.total_changes() != changes:
+                self._remembered.clear()
+
     def _serve(self) -> None:
         while True:
             work, answer = self.turns.take()
             try:
-                if self._closed:
-                    raise QuireError("unavailable", "The daemon is stopping. Try again.")
-                answer.set_result(work(self._connection))
+                answer.set_result(self._take_turn(work))
             except Exception as error:
                 if isinstance(error, DAMAGE):
                     suspect(self._home)

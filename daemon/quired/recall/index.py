@@ -118,7 +118,7 @@ class Index(Worker):
             f"SELECT '{name}' WHERE EXISTS (SELECT 1 FROM {_unread(layer, INDEX.alias)})"
             for name, layer in self.layers.items()
         )
-        return self._db.column(" UNION ALL ".join(tests))
+        return [name for (name,) in self._db.remembered(" UNION ALL ".join(tests))]
 
     def _advance(self, layer: Layer, schema: str) -> bool:
         """Index one slice of the feed of `layer`. Says whether there was any."""

@@ -9,9 +9,11 @@ import numpy as np
 from quire_protocol.methods.recall import Mode
 from quired.recall import ranking
 from quired.recall.dates import periods
-from quired.recall.keywords import Keywords
+from quired.recall.effort import Effort
+from quired.recall.keywords import Keywords, highest
+from quired.recall.literals import Literals
 from quired.recall.meaning import Closeness, Meaning
-from quired.recall.mirror import Ids, Scores
+from quired.recall.mirror import Ids
 from quired.recall.ranking import Evidence
 from quired.recall.scope import BEFORE, ITSELF, Scope
 
@@ -28,40 +30,65 @@ class Candidate:
 
 
 class Judge:
-    def __init__(
-        self,
-        query: str,
-        mode: Mode,
-        scope: Scope,
-        keywords: Keywords,
-        meaning: Meaning | None,
-        earned: dict[str, Ids],
-    ) -> None:
-        self._mode = mode
+    def __init__(self, query: str, scope: Scope, keywords: Keywords, literals: Literals) -> None:
+        self._query = query
         self._scope = scope
         self._keywords = keywords
         self._leaning = keywords.leaning()
-        self._meaning = meaning
+        self._literals = literals
+        self.earned = literals.named(query)
+        """The documents that have earned each boost."""
         self._periods = [
             [datetime.combine(day, time()).timestamp() / 60 for day in period]
             for period in periods(query, date.today())
         ]
-        self.earned = earned
-        """The documents that have earned each boost."""
 
-    def evidence(self, documents: Ids, *, exact: bool) -> tuple[Evidence, Scores]:
-        """Also where in each document its closest chunk is, if `exact`."""
-        scope, around = self._scope, self._scope.around(documents)
-        if not self._meaning:
-            closeness, at = Closeness.unknown(1), np.zeros_like(around)
-        elif exact:
-            members, at = np.unique(around, return_inverse=True)
-            closeness = self._meaning.measure(members, self._keywords.shares)
-        else:
-            # The estimates are of the documents and their prompts alone. Row 0 is no document.
-            closeness = self._meaning.estimate(np.concatenate([[0], *around[BEFORE : ITSELF + 1]]))
-            at = np.zeros_like(around)
-            at[BEFORE : ITSELF + 1] = np.arange(1, 2 * len(documents) + 1).reshape(2, -1)
+    def shortlist(self, documents: Ids, mode: Mode, meaning: Meaning | None, plan: Effort) -> Ids:
+        """Those of `documents` that may be among the best, going by the signs in memory."""
+        around = self._scope.around(documents)
+        closeness = Closeness.unknown(around.shape)
+        if meaning:
+            closeness.cosines[[BEFORE, ITSELF]] = meaning.estimate(around[[BEFORE, ITSELF]])
+        evidence = self._evidence(around, closeness)
+        scores = ranking.scores(evidence, mode)
+        whole = np.flatnonzero((evidence.coverage > 0.999) | (not self._keywords.shares))
+        likeliest = documents[whole[highest(scores[whole], plan.quoted)]]
+        for name, quoting in self._literals.quoting(self._query, likeliest).items():
+            self.earned[name] = quoting
+            scores[np.searchsorted(documents, quoting)] += ranking.BOOSTS[name]
+        best = self._distinct(documents, highest(scores, len(scores)))[: plan.most]
+        lowest = scores[best[: plan.fewest]].min(initial=np.inf) - plan.margin
+        shortlist: Ids = documents[best[scores[best] >= lowest]]
+        return shortlist
+
+    def best(
+        self, documents: Ids, mode: Mode, meaning: Meaning | None, count: int
+    ) -> list[Candidate]:
+        """The best `count` of `documents`, going by the vectors in the database too."""
+        around, shares = self._scope.around(documents), self._keywords.shares
+        closeness = meaning.measure(around, shares) if meaning else Closeness.unknown(around.shape)
+        evidence = self._evidence(around, closeness)
+        scores, keys = ranking.scores(evidence, mode), self._scope.documents["key"][documents]
+        order = np.lexsort((keys, -scores))
+        order = order[ranking.is_hit(evidence, mode)[order]][:count]
+        columns = (
+            keys,
+            scores,
+            ranking.relevance(evidence),
+            evidence.cosines,
+            closeness.places[ITSELF],
+        )
+        return [
+            Candidate(key, score, relevance, reasons, _number(cosine), _number(place))
+            for reasons, key, score, relevance, cosine, place in zip(
+                ranking.reasons(evidence, order, mode),
+                *(column[order].tolist() for column in columns),
+                strict=True,
+            )
+        ]
+
+    def _evidence(self, around: Ids, closeness: Closeness) -> Evidence:
+        scope, documents = self._scope, around[ITSELF]
         boosts = {name: np.isin(documents, each) for name, each in self.earned.items()}
         if self._periods:
             minutes = scope.documents["minute"][documents]
@@ -69,45 +96,25 @@ class Judge:
             boosts["date"] = np.any(during, axis=0)
         if scope.nearest:
             boosts["current_scope"] = np.isin(scope.documents["shelf"][documents], scope.nearest)
-        evidence = Evidence(
+        return Evidence(
             matches=self._keywords.matches(around),
-            cosines=closeness.cosines[at[ITSELF]],
-            prompt_cosines=closeness.cosines[at[BEFORE]],
-            echoes=closeness.echoes[:, at],
+            cosines=closeness.cosines[ITSELF],
+            prompt_cosines=closeness.cosines[BEFORE],
+            echoes=closeness.echoes,
             speaker=scope.documents["role"][documents] * self._leaning,
             lengths=scope.documents["length"][documents],
             asking=scope.documents["asking"][documents] / 100,
             is_message=scope.documents["thread"][documents] > 0,
             boosts=boosts,
         )
-        return evidence, closeness.places[at[ITSELF]]
 
-    def best(self, documents: Ids, count: int) -> list[Candidate]:
-        evidence, places = self.evidence(documents, exact=True)
-        scores, relevance = ranking.scores(evidence, self._mode), ranking.relevance(evidence)
-        keys = self._scope.documents["key"][documents]
-        order = np.lexsort((keys, -scores))
-        order = order[ranking.is_hit(evidence, self._mode)[order]]
-        return [
-            Candidate(
-                key=int(keys[at]),
-                score=float(scores[at]),
-                relevance=float(relevance[at]),
-                reasons=ranking.reasons(evidence, at, self._mode),
-                cosine=_number(evidence.cosines[at]),
-                place=_number(places[at]),
-            )
-            for at in np.searchsorted(documents, distinct(self._scope, documents[order], count))
-        ]
-
-
-def distinct(scope: Scope, documents: Ids, count: int) -> Ids:
-    """The first `count`, leaving out each message that repeats an earlier one on its shelf."""
-    facts = scope.documents
-    texts = facts["digest"][documents] ^ facts["shelf"][documents]
-    identities = np.where(facts["thread"][documents], texts, documents)
-    return documents[np.sort(np.unique(identities, return_index=True)[1])[:count]]
+    def _distinct(self, documents: Ids, order: Ids) -> Ids:
+        """`order`, leaving out each message that repeats an earlier one on its shelf."""
+        facts, ordered = self._scope.documents, documents[order]
+        texts = facts["digest"][ordered] ^ facts["shelf"][ordered]
+        identities = np.where(facts["thread"][ordered], texts, ordered)
+        return order[np.sort(np.unique(identities, return_index=True)[1])]
 
 
 def _number(value: float) -> float | None:
-    return None if math.isnan(value) else float(value)
+    return None if math.isnan(value) else value

@@ -10,10 +10,11 @@ from quired.recall.keywords import cutoff, highest
 from quired.recall.mirror import Ids, Scores
 from quired.recall.model import Reading
 from quired.recall.scope import Scope
-from quired.recall.vectors import Vectors
+from quired.recall.vectors import SignColumns, Vectors
 
 _MARGIN = 0.12
 """A chunk that is estimated this far below the best of its document is not read."""
+_SCREENED = 8
 _MOST_WORDS = 16
 """Of a longer query, only the rarest words are compared one by one."""
 
@@ -29,8 +30,8 @@ class Closeness(NamedTuple):
     """One row for each word of the query: its share, times its cosine to the closest word."""
 
     @classmethod
-    def unknown(cls, count: int, words: int = 1) -> "Closeness":
-        rows = np.full((2 + words, count), np.nan, np.float32)
+    def unknown(cls, shape: tuple[int, ...], words: int = 1) -> "Closeness":
+        rows = np.full((2 + words, *shape), np.nan, np.float32)
         return cls(rows[0], rows[1], rows[2:])
 
 
@@ -39,9 +40,9 @@ class _Chunks:
 
     def __init__(self, scope: Scope, documents: Ids) -> None:
         counts = scope.documents["chunks"][documents]
-        self.embedded = np.flatnonzero(counts)
+        self.embedded = counts > 0
         self.counts = counts[self.embedded]
-        self.starts = np.cumsum(self.counts) - self.counts
+        self.starts = self.counts.cumsum() - self.counts
         self.ordinals = np.arange(self.counts.sum()) - self.starts.repeat(self.counts)
         firsts = scope.documents["first_chunk"][documents[self.embedded]]
         self.ids = firsts.repeat(self.counts) + self.ordinals
@@ -56,43 +57,51 @@ class Meaning:
         self._stored = stored
         self._scope = scope
         self._query = query
+        self._signs = np.frombuffer(vectors.signs(vectors.quantised(query.vector).tobytes()), "<u8")
 
     def nearest(self, count: int) -> Ids:
         """The documents of about `count` chunks whose signs are most like the query's."""
         scope, visible = self._scope, self._scope.visible_chunks
-        if not visible.any():
+        wanted = np.count_nonzero(visible)
+        if not wanted:
             return np.zeros(0, np.int64)
-        if np.count_nonzero(visible) < len(visible) // 8:
+        if wanted < len(visible) // 8:
             chunks = np.flatnonzero(visible)
-            columns = [each.take(chunks) for each in scope.signs]
-            likeness = vectors.agreeing_signs(columns, self._query.vector)
+            likeness = self._agreement([each.take(chunks) for each in scope.signs])
         else:
-            likeness = vectors.agreeing_signs(scope.signs, self._query.vector) * visible
-            chunks = np.flatnonzero(likeness >= max(cutoff(likeness, count), 1))
-            likeness = likeness[chunks]
+            # Half of the signs rule out all but a few, for which the other half are counted too.
+            half = len(scope.signs) // 2 + len(scope.signs) % 2
+            likeness = self._agreement(scope.signs[:half]) * visible
+            chunks = np.flatnonzero(likeness >= max(cutoff(likeness, _SCREENED * count), 1))
+            rest = [each.take(chunks) for each in scope.signs[half:]]
+            likeness = likeness.take(chunks) + self._agreement(rest, half)
         documents: Ids = scope.chunks["document"][chunks[highest(likeness.astype(float), count)]]
         return documents
 
-    def estimate(self, documents: Ids) -> Closeness:
-        """The cosines alone, from the signs in memory."""
-        found, chunks = Closeness.unknown(len(documents)), _Chunks(self._scope, documents)
+    def estimate(self, documents: Ids) -> Scores:
+        """The cosines, from the signs in memory."""
+        cosines, chunks = np.full(documents.shape, np.nan), _Chunks(self._scope, documents)
         if len(chunks.ids):
-            found.cosines[chunks.embedded] = chunks.best(self._estimated(chunks))
-        return found
+            cosines[chunks.embedded] = chunks.best(self._estimated(chunks))
+        return cosines
 
     def measure(self, documents: Ids, shares: Mapping[str, float]) -> Closeness:
         """From the vectors in the database. `shares` weighs the words of the query."""
+        members, places = np.unique(documents, return_inverse=True)
+        return Closeness(*(each[..., places] for each in self._measure(members, shares)))
+
+    def _measure(self, documents: Ids, shares: Mapping[str, float]) -> Closeness:
         query, chunks = self._query, _Chunks(self._scope, documents)
         weights = np.array([shares.get(word, 0) for word in query.words], np.float32)
         asked = [word for word in highest(weights, _MOST_WORDS) if weights[word]]
-        found = Closeness.unknown(len(documents), len(asked) or 1)
+        found = Closeness.unknown(documents.shape, len(asked) or 1)
         if not len(chunks.ids):
             return found
         estimates = self._estimated(chunks)
         likely = estimates >= chunks.best(estimates).repeat(chunks.counts) - _MARGIN
         rows = self._stored.read(self._scope.chunks["vector"][chunks.ids[likely]])
 
-        each = Closeness.unknown(len(chunks.ids), len(found.echoes))
+        each = Closeness.unknown(chunks.ids.shape, len(found.echoes))
         each.cosines[likely] = vectors.cosines([row.vector for row in rows], query.vector)
         found.cosines[chunks.embedded] = best = chunks.best(each.cosines)
         closest = chunks.best(chunks.ordinals * (each.cosines == best.repeat(chunks.counts)))
@@ -102,6 +111,9 @@ class Meaning:
             each.echoes[:, likely] = echoes * (weights[asked] / weights[asked].sum())[:, None]
             found.echoes[:, chunks.embedded] = chunks.best(each.echoes)
         return found
+
+    def _agreement(self, columns: SignColumns, first: int = 0) -> Ids:
+        return vectors.agreeing_signs(columns, self._signs[first : first + len(columns)])
 
     def _estimated(self, chunks: _Chunks) -> Scores:
         rows = np.stack([each.take(chunks.ids) for each in self._scope.signs], axis=1)

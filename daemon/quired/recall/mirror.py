@@ -110,7 +110,8 @@ class Mirror:
         """One more than the highest id of a document."""
 
     def refresh(self) -> None:
-        count = _BLOCKS_AT_ONCE
+        is_current = self._db.remembered(_STATE) == [(self.epoch, self.seq, self.model)]
+        count = 0 if is_current else _BLOCKS_AT_ONCE
         while count == _BLOCKS_AT_ONCE:
             bindings = {"epoch": self.epoch, "seq": self.seq, "limit": _BLOCKS_AT_ONCE}
             epoch, self.model, self.end, count, seq, *news = self._db.rows(_NEWS, bindings)[0]
@@ -130,6 +131,11 @@ def _empty_tables() -> tuple[Columns, Columns]:
     return Columns(_DOCUMENT), Columns(_chunk_columns(0))
 
 
+_STATE = """
+    SELECT (SELECT value FROM progress WHERE name = 'epoch'),
+           (SELECT coalesce(max(seq), 0) FROM blocks),
+           (SELECT value FROM progress WHERE name = 'model')
+"""
 _NEWS = """
     WITH epoch AS (SELECT value FROM progress WHERE name = 'epoch')
     SELECT (SELECT value FROM epoch),

@@ -17,6 +17,8 @@ from quired.workers import Worker
 
 _COMMON = 256
 """The fewest documents that hold a term worth packing."""
+_LONGEST_STOP_WORD = 400_000
+"""Few queries ask for `the`, and reading more instances would hold up the thread for long."""
 _SLICE_SECONDS = 0.01
 _REST = 20
 """After a walk it rests this many times as long, so that it hardly slows an import."""
@@ -54,11 +56,10 @@ def _pack_some(connection: apsw.Connection) -> bool:
     reached, until = connection.execute(_PLACE).get
     if not reached:
         connection.execute("REPLACE INTO progress VALUES ('packed', ?)", (until,))
-    # Few queries ask for these, and reading one of them would hold up the thread for long.
-    skipped = stems(connection, list(STOP_WORDS))
+    stop_terms = stems(connection, list(STOP_WORDS))
     vocabulary: Any = connection.execute(_VOCABULARY, (reached,))
-    for term, documents in vocabulary:
-        if documents >= _COMMON and term not in skipped:
+    for term, documents, count in vocabulary:
+        if documents >= _COMMON and not (count > _LONGEST_STOP_WORD and term in stop_terms):
             posting = instances(connection, term)
             row = (term, until, posting.counts.tobytes(), posting.documents.tobytes())
             connection.execute("REPLACE INTO postings VALUES (?, ?, ?, ?)", row)
@@ -80,5 +81,5 @@ _PLACE = """
     SELECT coalesce((SELECT value FROM progress WHERE name = 'packing'), ''),
            (SELECT coalesce(max(id), 0) + 1 FROM documents)
 """
-_VOCABULARY = "SELECT term, doc FROM term_totals WHERE term > ?"
+_VOCABULARY = "SELECT term, doc, cnt FROM term_totals WHERE term > ?"
 _DROP_SOME = "DELETE FROM postings WHERE rowid IN (SELECT rowid FROM postings LIMIT 20) RETURNING 1"

@@ -12,7 +12,7 @@ import numpy as np
 
 from quire_protocol.methods.recall import Mode, ReceiptState
 from quired.recall.keywords import Matches
-from quired.recall.mirror import Mask, Scores
+from quired.recall.mirror import Ids, Mask, Scores
 from quired.recall.scope import ITSELF
 
 WEIGHTS = {
@@ -111,14 +111,20 @@ def relevance_floor(documents: int, *, strict: bool) -> float:
     return floor + (0.15 if strict else 0)
 
 
-def reasons(evidence: Evidence, at: int, mode: Mode) -> list[str]:
-    found = []
-    if mode != "semantic" and evidence.matches.gains[..., at].any():
-        found.append("lexical:term" if evidence.coverage[at] else "lexical:neighbour")
-    if not math.isnan(cosine := evidence.cosines[at]):
-        found.append(f"vector:distance={1 - cosine:.2f}")
-    if mode != "semantic":
-        found += [f"boost:{name}" for name, earned in evidence.boosts.items() if earned[at]]
+def reasons(evidence: Evidence, places: Ids, mode: Mode) -> list[list[str]]:
+    """For each of these places in `evidence`."""
+    found = [
+        [] if math.isnan(cosine) else [f"vector:distance={1 - cosine:.2f}"]
+        for cosine in evidence.cosines[places].tolist()
+    ]
+    if mode == "semantic":
+        return found
+    holds = (evidence.coverage[places] > 0).tolist()
+    for at in np.flatnonzero(evidence.matches.gains.sum(axis=(0, 1))[places]).tolist():
+        found[at].insert(0, "lexical:term" if holds[at] else "lexical:neighbour")
+    for name, earned in evidence.boosts.items():
+        for at in np.flatnonzero(earned[places]).tolist():
+            found[at].append(f"boost:{name}")
     return found
 
 

@@ -70,6 +70,8 @@ class Replacement:
                 remove_database(self._path)
             finally:
                 attach(connection, INDEX, self._live)
+            # Being a write, this also outdates whatever is remembered of the old index.
+            connection.execute("REPLACE INTO progress VALUES ('epoch', random())")
 
         with ExitStack() as stack:
             for lock in locks:

@@ -64,6 +64,13 @@ class Scope:
         roles = self.documents["role"][documents]
         return int(np.count_nonzero(roles > 0)), int(np.count_nonzero(roles < 0))
 
+    def members(self, documents: Ids) -> Ids:
+        """Those of `documents` that are in the scope, once each and in ascending order."""
+        ordered = np.sort(documents[documents < self.documents.size])
+        wanted = self.visible[ordered]
+        wanted[1:] &= ordered[1:] != ordered[:-1]
+        return ordered[wanted]
+
     def around(self, documents: Ids) -> Ids:
         """Five rows: two before each document, itself, and two after. 0 where there is none."""
         previous, following = self.documents["previous"], self.following

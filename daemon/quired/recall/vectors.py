@@ -21,7 +21,8 @@ SignColumns = Sequence[NDArray[np.uint64]]
 Stored = NDArray[np.int8]
 
 _SLICE = 2000
-_SCAN_ROWS = 65_536
+_TEXTS_AT_ONCE = 100
+_SCAN_ROWS = 131_072
 """So many at a time stay in the processor's cache."""
 _WORD_DIMENSIONS = 256
 """A word keeps this many signs. More of them take more room, and rank no better."""
@@ -51,14 +52,13 @@ def signs(stored: bytes) -> bytes:
     return packed + bytes(-len(packed) % 8)
 
 
-def agreeing_signs(columns: SignColumns, query: Vector) -> Ids:
+def agreeing_signs(columns: SignColumns, query: NDArray[np.uint64]) -> Ids:
     """How many signs each vector shares with `query`: the quickest measure, and the roughest."""
-    opposite = ~np.frombuffer(signs(quantised(query).tobytes()), "<u8")
     counts = np.zeros(len(columns[0]), np.int16)
     # simsimd's Hamming distance takes more than twice as long, since these rows are so short.
     for start in range(0, len(counts), _SCAN_ROWS):
         some = slice(start, start + _SCAN_ROWS)
-        for column, bits in zip(columns, opposite, strict=True):
+        for column, bits in zip(columns, ~query, strict=True):
             counts[some] += np.bitwise_count(column[some] ^ bits)
     return counts
 
@@ -82,14 +82,15 @@ def closest_words(texts: Sequence[bytes], words: Vector) -> Scores:
 
     That is about 0.6 for the same word in the same sense, and NaN for a text without words.
     """
-    width = _WORD_DIMENSIONS // 8
+    width, asked = _WORD_DIMENSIONS // 8, _word_part(words)
     counts = np.array([len(each) for each in texts]) // width
     found = np.full((len(words), len(texts)), np.nan, np.float32)
-    if counts.any():
-        rows = np.frombuffer(b"".join(texts), np.uint8).reshape(-1, width)
-        starts = (np.cumsum(counts) - counts)[counts > 0]
-        likeness = _against_signs(_word_part(words), rows)
-        found[:, counts > 0] = np.maximum.reduceat(likeness, starts, axis=1)
+    worded = np.flatnonzero(counts)
+    for start in range(0, len(worded), _TEXTS_AT_ONCE):
+        some = worded[start : start + _TEXTS_AT_ONCE]
+        rows = np.frombuffer(b"".join(texts[some[0] : some[-1] + 1]), np.uint8).reshape(-1, width)
+        starts = counts[some].cumsum() - counts[some]
+        found[:, some] = np.maximum.reduceat(_against_signs(asked, rows), starts, axis=1)
     return found
 
 
