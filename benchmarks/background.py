@@ -16,6 +16,7 @@ from tests.harness import User
 _TOOL_BYTES = 4000
 _MESSAGES_PER_MEGABYTE = 260
 _PAUSE = 0.1
+_PACE = 0.4
 
 
 def embedding_rate(user: User, messages: int) -> None:
@@ -52,7 +53,7 @@ def search_during_import(user: User, megabytes: int) -> None:
     questions = (writer.question() for _ in itertools.count())
     with user.connect() as connection:
         rounds = itertools.count()
-        idle = _searches(connection, questions, lambda: next(rounds) < 100)
+        idle = _searches(connection, questions, lambda: next(rounds) < 50)
         for folder in (waiting / "projects").iterdir():
             folder.rename(user.folder / ".claude/projects" / f"{folder.name}-more")
         start = time.perf_counter()
@@ -69,10 +70,13 @@ def search_during_import(user: User, megabytes: int) -> None:
 def _searches(
     connection: Connection, questions: Iterator[str], go_on: Callable[[], bool]
 ) -> Timings:
-    timings = Timings()
+    """At a steady pace. One that starts late, behind a slow one, is timed from when it was due."""
+    timings, due = Timings(), time.perf_counter()
     while go_on():
-        timings.append(milliseconds(lambda: connection.call("v1.search", query=next(questions))))
-        time.sleep(_PAUSE)
+        due += _PACE
+        time.sleep(max(due - time.perf_counter(), 0))
+        connection.call("v1.search", query=next(questions))
+        timings.append((time.perf_counter() - due) * 1000)
     return timings
 
 

@@ -134,23 +134,23 @@ def megabytes_in_use(pid: int) -> float:
     return sum(rss for own, parent, rss in rows if pid in (own, parent)) / 1000
 
 
-def import_while_searching(user: User, searches: Timings, memory: list[float]) -> None:
+def import_all(user: User, searches: Timings | None, memory: list[float]) -> None:
     done = threading.Event()
 
-    def search() -> None:
-        with user.connect() as daemon:
-            while not done.wait(1):
-                searches.append(milliseconds(lambda: daemon.call("v1.search", query="a deploy")))
-                memory.append(megabytes_in_use(user.pid))
+    def watch() -> None:
+        while not done.wait(1):
+            memory.append(megabytes_in_use(user.pid))
+            if searches is not None:
+                searches.append(milliseconds(lambda: user.call("search", query="a deploy")))
 
-    searcher = threading.Thread(target=search)
-    searcher.start()
+    watcher = threading.Thread(target=watch)
+    watcher.start()
     try:
         with user.connect(timeout=None) as daemon:
             daemon.call("v1.store.sync")
     finally:
         done.set()
-        searcher.join()
+        watcher.join()
 
 
 def seconds_until_found(user: User, path: Path) -> float:
@@ -169,6 +169,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=1000)
     parser.add_argument("--file-megabytes", type=float, default=2)
+    parser.add_argument("--searching", action="store_true", help="search once a second meanwhile")
     options = parser.parse_args()
     with scratch_user(model=False) as user:
         paths = write_transcripts(
@@ -176,13 +177,14 @@ def main() -> None:
         )
         print(f"{len(paths)} files, {sum(map(os.path.getsize, paths)) / 1e6:,.0f} MB", flush=True)
         floor = milliseconds(lambda: bare_loop(paths, user.folder / "bare.db")) / 1000
-        searches, memory = Timings(), list[float]()
-        measure = milliseconds(lambda: import_while_searching(user, searches, memory)) / 1000
+        searches, memory = Timings() if options.searching else None, list[float]()
+        measure = milliseconds(lambda: import_all(user, searches, memory)) / 1000
         print(f"from a cold start until `sync` returns: {measure:.1f} s")
         print(f"    bare loop: {floor:.1f} s")
         print(f"    ratio: {measure / floor:.2f}")
+        print(f"most memory: {max(memory, default=0):.0f} MB")
         if searches:
-            print(f"a search meanwhile: {searches}; most memory: {max(memory):.0f} MB")
+            print(f"a search meanwhile: {searches}")
         print(f"sessions.db: {os.path.getsize(user.home / 'sessions.db') / 1e6:,.0f} MB")
         delays = [seconds_until_found(user, paths[0]) for _ in range(10)]
         print(f"an appended line is found after {max(delays):.2f} s at most, in 10 tries")

@@ -2,6 +2,7 @@ from contextlib import closing
 
 import pytest
 
+from quired.db.checkpoints import ATTENTION_SECONDS, FEW_PAGES, Checkpoints
 from quired.db.database import Database
 from quired.home import Home
 
@@ -39,3 +40,17 @@ def test_a_reader_sees_the_daemons_writes(db, tmp_path):
         assert reader.remembered(MARKS) == []
         db.execute("INSERT INTO marks VALUES ('colour', 'red')")
         assert reader.remembered(MARKS) == [("red",)]
+
+
+def test_the_log_stays_short_only_while_somebody_is_searching(db, tmp_path):
+    def pages_in_log_after_writing():
+        for _ in range(30):
+            db.execute("REPLACE INTO marks VALUES ('filling', hex(randomblob(200000)))")
+        return (tmp_path / "memory.db-wal").stat().st_size / 4096
+
+    now = 0
+    db.checkpoints = Checkpoints(lambda: now)
+    db.checkpoints.keep_short()
+    assert pages_in_log_after_writing() < 1.5 * FEW_PAGES
+    now += ATTENTION_SECONDS
+    assert pages_in_log_after_writing() > 2 * FEW_PAGES

@@ -28,8 +28,6 @@ def connect(home: Home) -> apsw.Connection:
     connection.pragma("foreign_keys", True)
     # Statement journals would otherwise spill to temporary files, with the text that they hold.
     connection.pragma("temp_store", "memory")
-    # An import writes the same index pages again and again, which one checkpoint then copies once.
-    connection.pragma("wal_autocheckpoint", 16000)
     for file in FILES:
         attach(connection, file, file.path(home.path))
     return connection

@@ -11,6 +11,7 @@ import apsw
 import msgspec
 
 from quire_protocol.errors import QuireError
+from quired.db.checkpoints import Checkpoints
 from quired.db.connect import connect
 from quired.db.damage import DAMAGE, suspect
 from quired.db.turns import Turns
@@ -50,6 +51,7 @@ class Database:
         self._home = home
         self._connection = connect(home)
         self.turns: Turns[tuple[Work[Any], Future[Any]]] = Turns()
+        self.checkpoints = Checkpoints()
         self._closed = False
         self._remembered: dict[str, list[Any]] = {}
         self.on_write: list[Callable[[], None]] = []
@@ -117,6 +119,7 @@ class Database:
     def _take_turn(self, work: Work[T]) -> T:
         if self._closed:
             raise QuireError("unavailable", "The daemon is stopping. Try again.")
+        self._connection.wal_autocheckpoint(self.checkpoints.pages)
         changes = self._connection.total_changes()
         try:
             return work(self._connection)

@@ -75,6 +75,7 @@ class Search:
 
     def _search(self, view: View, params: SearchParams, select: Callable[[], Selections]) -> Found:
         self._index.require_usable()
+        self._db.checkpoints.keep_short()
         found, text = Found(params.mode), params.query.strip()[:_QUERY_CHARACTERS]
         # Embedding takes as long as all the rest, and lets go of Python's lock.
         embedded = self._embedders.submit(self._embed, text, found)
