@@ -68,15 +68,15 @@ class Candidates:
             scope = self._scope(selections)
             plan = effort(scope.size, limit)
             # The thread that embeds the query goes on to scan, while this one matches the words.
-            scan = _then(query.embedded, partial(self._scan, scope, plan.pool))
+            scan = _then(query.embedded, partial(self._scan, scope, plan.by_meaning))
             try:
                 lookup = self._postings.read(query.terms, compounds(query.text), plan.postings)
                 keywords = Keywords(scope, lookup)
-                by_words = keywords.best(plan.pool)
+                by_words = keywords.best(plan.by_words)
                 judge = Judge(query.text, scope, keywords, self._literals)
             finally:
                 meaning, by_meaning = scan.result()
-            leaders = np.concatenate([by_words[: plan.pool // 8], by_meaning[: plan.pool // 8]])
+            leaders = np.concatenate([by_words[: plan.most // 2], by_meaning[: plan.most // 2]])
             drawn = [by_words, by_meaning, scope.around(leaders).ravel(), *judge.earned.values()]
             pool = scope.members(np.concatenate(drawn))
             mode = query.mode if meaning else "lexical"

@@ -6,10 +6,13 @@ from typing import NamedTuple
 class Effort(NamedTuple):
     postings: int
     """How many are read. Beyond that, the commonest words are left out."""
-    pool: int
-    """How many documents are drawn by keyword, and how many by sign bits."""
+    by_words: int
+    by_meaning: int
+    """How many documents the pool draws by BM25, and by sign bits."""
     quoted: int
     """How many texts are read to see whether they hold the query word for word."""
+    quoted_if_common: int
+    """How many in all, if a good part of those do."""
     fewest: int
     most: int
     margin: float
@@ -20,9 +23,11 @@ def effort(documents: int, limit: int) -> Effort:
     root = int(documents**0.5)
     return Effort(
         postings=1_000_000,
-        pool=100 + 2 * root + 4 * limit,
+        by_words=100 + root + documents // 250 + 4 * limit,
+        by_meaning=100 + root + 4 * limit,
         quoted=40 + 2 * limit,
+        quoted_if_common=100 + root + 2 * limit,
         fewest=10 + limit,
         most=100 + root // 4 + 2 * limit,
-        margin=0.12,
+        margin=0.1,
     )

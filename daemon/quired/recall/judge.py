@@ -52,8 +52,8 @@ class Judge:
         evidence = self._evidence(around, closeness)
         scores = ranking.scores(evidence, mode)
         whole = np.flatnonzero((evidence.coverage > 0.999) | (not self._keywords.shares))
-        likeliest = documents[whole[highest(scores[whole], plan.quoted)]]
-        for name, quoting in self._literals.quoting(self._query, likeliest).items():
+        likeliest = documents[whole[highest(scores[whole], plan.quoted_if_common)]]
+        for name, quoting in self._literals.quoting(self._query, likeliest, plan.quoted).items():
             self.earned[name] = quoting
             scores[np.searchsorted(documents, quoting)] += ranking.BOOSTS[name]
         best = self._distinct(documents, highest(scores, len(scores)))[: plan.most]

@@ -21,7 +21,8 @@ class Literals:
             for kind, documents in self._db.rows(_NAMED, (folded(query),))
         }
 
-    def quoting(self, query: str, documents: Ids) -> dict[str, Ids]:
+    def quoting(self, query: str, documents: Ids, sample: int) -> dict[str, Ids]:
+        """Beyond the first `sample` of `documents` it reads on only if a quarter of those do."""
         query = query.strip()
         if len(query) > 2 and query[0] == query[-1] and query[0] in "\"'`":
             query = query[1:-1]
@@ -30,11 +31,14 @@ class Literals:
         if not len(documents) or (is_plain and query.isascii() and " " not in query):
             return {}
         found = defaultdict(list)
-        for document, text in self._db.rows(_QUOTING, (as_json(documents.tolist()), query)):
-            if holds(text.lower(), query.lower()):
-                found["phrase"].append(document)
-            if not is_plain and holds(text, query):
-                found["exact_string"].append(document)
+        for some in (documents[:sample], documents[sample:]):
+            for document, text in self._db.rows(_QUOTING, (as_json(some.tolist()), query)):
+                if holds(text.lower(), query.lower()):
+                    found["phrase"].append(document)
+                if not is_plain and holds(text, query):
+                    found["exact_string"].append(document)
+            if len(documents) <= sample or len(found.get("phrase", ())) < sample / 4:
+                break
         return {name: np.array(each) for name, each in found.items()}
 
 
