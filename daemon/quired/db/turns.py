@@ -48,7 +48,8 @@ class Turns(Generic[Job]):
         """A request has been answered, and will take no more turns."""
         with self._arrival:
             self._served_request, self._lingers_until = False, float("-inf")
-            self._arrival.notify()
+            if self._background:
+                self._arrival.notify()
 
     def pause(self) -> float | None:
         """The seconds until a job is due, or None if there is no job."""

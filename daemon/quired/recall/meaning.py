@@ -97,8 +97,10 @@ class Meaning:
         found = Closeness.unknown(documents.shape, len(asked) or 1)
         if not len(chunks.ids):
             return found
-        estimates = self._estimated(chunks)
-        likely = estimates >= chunks.best(estimates).repeat(chunks.counts) - _MARGIN
+        likely = np.ones(len(chunks.ids), np.bool_)
+        if len(chunks.ids) > len(chunks.counts):
+            estimates = self._estimated(chunks)
+            likely = estimates >= chunks.best(estimates).repeat(chunks.counts) - _MARGIN
         rows = self._stored.read(self._scope.chunks["vector"][chunks.ids[likely]])
 
         each = Closeness.unknown(chunks.ids.shape, len(found.echoes))

@@ -32,6 +32,8 @@ DEFAULT_FILE = "onnx/model_quantized.onnx"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _SHA256 = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
 _COMPANIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
+_FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
+"""Where an encoding has each input of a model."""
 
 # Before the libraries load, since they read these only then.
 os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
@@ -84,13 +86,17 @@ class Model:
         if not self._averages:
             vector = self.embed(text)
             return Reading(vector, [], np.zeros((0, len(vector)), np.float32))
-        tokens = self._runner.onnx_embed([text]).model_output[0].astype(np.float32, copy=False)
+        # fastembed gives no vectors for tokens, so this runs the session that it has loaded.
         encoding = self._runner.tokenizer.encode(text)
+        inputs = {name: np.array([getattr(encoding, field)]) for name, field in self._inputs}
+        tokens = self._runner.model.run(None, inputs)[0][0].astype(np.float32, copy=False)
         words = word_tokens(text, encoding.word_ids, encoding.offsets)
-        members = np.zeros((len(words), len(tokens)), np.float32)
-        for row, places in zip(members, words.values(), strict=True):
+        members = np.zeros((1 + len(words), len(tokens)), np.float32)
+        members[0] = encoding.attention_mask
+        for row, places in zip(members[1:], words.values(), strict=True):
             row[places] = 1
-        return Reading(_unit(tokens.sum(axis=0)), list(words), members @ tokens)
+        sums = members @ tokens
+        return Reading(_unit(sums[0]), list(words), sums[1:])
 
     def chunks(self, heading: str, text: str) -> list[str]:
         """`text` in pieces that each fit the model, with `heading` before each."""
@@ -99,6 +105,10 @@ class Model:
         return [
             f"{heading}\n{piece}".strip() for piece in chunks(text, self._token_starts(text), room)
         ]
+
+    @cached_property
+    def _inputs(self) -> list[tuple[str, str]]:
+        return [(each.name, _FIELDS[each.name]) for each in self._runner.model.get_inputs()]
 
     @cached_property
     def _counter(self) -> "Tokenizer":
