@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from quired.db.checkpoints import ATTENTION_SECONDS, FEW_PAGES, Checkpoints
-from quired.db.database import Database
+from quired.db.checkpoints import ATTENTION_SECONDS, FEW_PAGES, MANY_PAGES, Checkpoints
+from quired.db.database import Database, giving_way
 from quired.home import Home
 
 MARKS = "SELECT value FROM marks WHERE name = 'colour'"
@@ -42,15 +42,21 @@ def test_a_reader_sees_the_daemons_writes(db, tmp_path):
         assert reader.remembered(MARKS) == [("red",)]
 
 
-def test_the_log_stays_short_only_while_somebody_is_searching(db, tmp_path):
-    def pages_in_log_after_writing():
-        for _ in range(30):
-            db.execute("REPLACE INTO marks VALUES ('filling', hex(randomblob(200000)))")
-        return (tmp_path / "memory.db-wal").stat().st_size / 4096
-
-    now = 0
-    db.checkpoints = Checkpoints(lambda: now)
+def test_a_log_is_copied_and_used_again(db, tmp_path):
     db.checkpoints.keep_short()
-    assert pages_in_log_after_writing() < 1.5 * FEW_PAGES
+    with giving_way():
+        for _ in range(40):  # of about 100 pages each
+            db.execute("REPLACE INTO marks VALUES ('filling', hex(randomblob(200000)))")
+    assert (tmp_path / "memory.db-wal").stat().st_size / 4096 < 1.5 * FEW_PAGES
+
+
+def test_a_log_may_grow_long_once_nobody_has_searched_for_a_while():
+    now, asked = 0, []
+    checkpoints = Checkpoints(asked.append, lambda: now)
+    checkpoints.keep_short()
     now += ATTENTION_SECONDS
-    assert pages_in_log_after_writing() > 2 * FEW_PAGES
+    checkpoints.after_commit(None, "main", FEW_PAGES)
+    assert not asked
+    checkpoints.after_commit(None, "main", MANY_PAGES)
+    checkpoints.after_commit(None, "main", MANY_PAGES + 1)
+    assert len(asked) == 1

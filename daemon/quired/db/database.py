@@ -51,7 +51,8 @@ class Database:
         self._home = home
         self._connection = connect(home)
         self.turns: Turns[tuple[Work[Any], Future[Any]]] = Turns()
-        self.checkpoints = Checkpoints()
+        self.checkpoints = Checkpoints(lambda job: self.turns.put((job, Future()), background=True))
+        self._connection.set_wal_hook(self.checkpoints.after_commit)
         self._closed = False
         self._remembered: dict[str, list[Any]] = {}
         self.on_write: list[Callable[[], None]] = []
@@ -119,7 +120,6 @@ class Database:
     def _take_turn(self, work: Work[T]) -> T:
         if self._closed:
             raise QuireError("unavailable", "The daemon is stopping. Try again.")
-        self._connection.wal_autocheckpoint(self.checkpoints.pages)
         changes = self._connection.total_changes()
         try:
             return work(self._connection)
