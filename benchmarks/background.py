@@ -33,7 +33,7 @@ def embedding_rate(user: User, messages: int) -> None:
     def bare(batch_size: int) -> float:
         return milliseconds(lambda: list(model._embedding.embed(chunks, batch_size=batch_size)))
 
-    singly = bare(1)
+    before = bare(1)
     with user.connect() as connection:
         connection.call("v1.model.status")  # returns once the model is loaded
         left, start = _unembedded(connection), time.perf_counter()
@@ -41,6 +41,7 @@ def embedding_rate(user: User, messages: int) -> None:
             time.sleep(_PAUSE)
         ours = left / (time.perf_counter() - start)
     print(f"background embedding: {ours:.0f} messages a second")
+    singly = (before + bare(1)) / 2
     for name, taken in (("one at a time", singly), ("in batches of 32", bare(32))):
         rate = len(texts) / taken * 1000
         print(f"    fastembed, {name}: {rate:.0f}; ratio {ours / rate:.2f}", flush=True)

@@ -5,12 +5,14 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import apsw
 
 from quire_protocol.errors import QuireError
-from quired.db.database import Database
+from quired.db.database import Database, as_json
 from quired.db.schema import INDEX
 from quired.recall.mirror import drop_blocks, pack
 from quired.recall.model import Model, Models, Unusable
@@ -20,6 +22,7 @@ from quired.server.lifetime import Lifetime
 from quired.workers import Worker
 
 _BATCH = 64
+_LOOKED_UP_TOGETHER = 16
 _BATCH_SECONDS = 0.5
 """A batch ends early after this long, so that a record just written does not wait behind it."""
 _NICENESS = 10
@@ -66,8 +69,8 @@ class Embedding(Worker):
             self._db.write(partial(_adopt, model.version))
         deadline = time.monotonic() + _BATCH_SECONDS
         done: list[Embedded] = []
-        for document, digest, title, text in self._db.rows(_PENDING, (_BATCH,)):
-            done.append((document, digest, self._vectors(model, title, text)))
+        for each in self._embedded(model, self._db.rows(_PENDING, (_BATCH,))):
+            done.append(each)
             if time.monotonic() > deadline:
                 break
         if done:
@@ -82,20 +85,29 @@ class Embedding(Worker):
         adopted = self._db.value("SELECT value FROM progress WHERE name = 'model'")
         return bool(adopted == model.version)
 
-    def _vectors(self, model: Model, title: str, text: str) -> list[tuple[bytes, Row]]:
-        vectors = []
+    def _embedded(self, model: Model, documents: list[Any]) -> Iterator[Embedded]:
         try:
-            for piece in model.chunks(title, text):
-                named = f"{model.version}\n{piece}".encode()
-                digest = hashlib.blake2b(named, digest_size=16).digest()
-                known = self._db.rows(_KNOWN, (digest,))
-                vectors.append((digest, Row(*known[0]) if known else Row.of(model.read(piece))))
+            for start in range(0, len(documents), _LOOKED_UP_TOGETHER):
+                some = documents[start : start + _LOOKED_UP_TOGETHER]
+                chunked = [_digested(model, title, text) for _, _, title, text in some]
+                wanted = as_json([key.hex() for chunks in chunked for key, _ in chunks])
+                known = {key: Row(*row) for key, *row in self._db.rows(_KNOWN, (wanted,))}
+                for (document, digest, *_), chunks in zip(some, chunked, strict=True):
+                    rows = [(key, known.get(key) or Row.of(model.read(t))) for key, t in chunks]
+                    yield document, digest, rows
         except (QuireError, apsw.Error):
             raise
         except Exception as error:
             cause = f"The embedding model fails: {error}"
             raise Unusable("embedding_execution_failed", cause) from error
-        return vectors
+
+
+def _digested(model: Model, title: str, text: str) -> list[tuple[bytes, str]]:
+    """Each chunk, with the key that its vector is kept under."""
+    return [
+        (hashlib.blake2b(f"{model.version}\n{chunk}".encode(), digest_size=16).digest(), chunk)
+        for chunk in model.chunks(title, text)
+    ]
 
 
 def _store(done: list[Embedded], connection: apsw.Connection) -> None:
@@ -127,5 +139,8 @@ _PENDING = """
     SELECT id, digest, title, text FROM documents CROSS JOIN texts USING (id)
     WHERE chunks = 0 ORDER BY turn, minute DESC LIMIT ?
 """
-_KNOWN = "SELECT vector, words FROM vectors WHERE digest = ?"
+_KNOWN = """
+    SELECT digest, vector, words FROM vectors
+    WHERE digest IN (SELECT unhex(value) FROM json_each(?))
+"""
 _UNCHANGED = "SELECT 1 FROM documents WHERE id = ? AND digest = ? AND chunks = 0"

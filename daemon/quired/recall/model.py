@@ -93,13 +93,18 @@ class Model:
         words = word_tokens(text, encoding.word_ids, encoding.offsets)
         members = np.zeros((1 + len(words), len(tokens)), np.float32)
         members[0] = encoding.attention_mask
-        for row, places in zip(members[1:], words.values(), strict=True):
-            row[places] = 1
+        for row, places in enumerate(words.values(), 1):
+            for place in places:
+                members[row, place] = 1
         sums = members @ tokens
         return Reading(_unit(sums[0]), list(words), sums[1:])
 
     def chunks(self, heading: str, text: str) -> list[str]:
         """`text` in pieces that each fit the model, with `heading` before each."""
+        if (
+            not heading and len(text.encode()) < self._max_tokens - 2
+        ):  # a token takes a byte or more
+            return [text.strip()]
         heading = chunks(heading, self._token_starts(heading), self._max_tokens // 4)[0]
         room = self._max_tokens - len(self._token_starts(heading)) - 2
         return [
