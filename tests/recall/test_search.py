@@ -184,6 +184,17 @@ def test_context_abstains_where_search_still_offers_something(hybrid, mode):
     assert blocks(hybrid, unrelated, mode=mode) == []
 
 
+def test_context_doubts_a_query_about_what_a_long_history_never_mentions(keyword):
+    talk(keyword, "The invoice export times out.", *(f"Step {n} is done." for n in range(700)))
+    sync(keyword)
+    query = "invoice {}"
+    assert blocks(keyword, query.format("times"))
+    assert not blocks(keyword, query.format("kubernetes"))
+    talk(keyword, "We do not run Kubernetes.")
+    sync(keyword)
+    assert blocks(keyword, query.format("kubernetes"))
+
+
 def test_strict_context_leaves_out_what_is_only_loosely_related(keyword):
     keyword.add("Deploys", "Deploy on weekdays.")
     assert blocks(keyword, "deploy lunch menu") == ["Deploys"]

@@ -48,6 +48,8 @@ class Ranked(NamedTuple):
     candidates: list[Candidate]
     """The best first."""
     scope_size: int
+    unheard: float
+    """As in `Keywords`."""
     compared_vectors: bool
 
 
@@ -76,13 +78,13 @@ class Candidates:
                 judge = Judge(query.text, scope, keywords, self._literals)
             finally:
                 meaning, by_meaning = scan.result()
-            leaders = np.concatenate([by_words[: plan.most // 2], by_meaning[: plan.most // 2]])
+            leaders = np.concatenate([by_words[: plan.leaders], by_meaning[: plan.leaders]])
             drawn = [by_words, by_meaning, scope.around(leaders).ravel(), *judge.earned.values()]
             pool = scope.members(np.concatenate(drawn))
             mode = query.mode if meaning else "lexical"
             shortlist = judge.shortlist(pool, mode, meaning, plan)
             best = judge.best(shortlist, mode, meaning, 2 * limit)
-            return Ranked(best, scope.size, meaning is not None)
+            return Ranked(best, scope.size, keywords.unheard, meaning is not None)
 
     def _scan(
         self, scope: Scope, count: int, embedded: Embedded | None

@@ -9,6 +9,8 @@ class Effort(NamedTuple):
     by_words: int
     by_meaning: int
     """How many documents the pool draws by BM25, and by sign bits."""
+    leaders: int
+    """Of the best of each, the neighbours are drawn too."""
     quoted: int
     """How many texts are read to see whether they hold the query word for word."""
     quoted_if_common: int
@@ -25,6 +27,7 @@ def effort(documents: int, limit: int) -> Effort:
         postings=1_000_000,
         by_words=100 + root + documents // 250 + 4 * limit,
         by_meaning=100 + root + 4 * limit,
+        leaders=20 + root // 16 + limit,
         quoted=40 + 2 * limit,
         quoted_if_common=100 + root + 2 * limit,
         fewest=10 + limit,

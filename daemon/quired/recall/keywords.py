@@ -39,6 +39,8 @@ class Keywords:
         asked = sum(term.weight for term in words.values())
         self.shares = {word: term.weight / asked for word, term in words.items()}
         """How much of the query each word makes up. Rare words weigh more."""
+        self.unheard = sum(term.weight / asked for term in words.values() if not term.gains.size)
+        """The share of the words that nothing in the scope holds."""
 
     def best(self, count: int) -> Ids:
         """The documents with the highest BM25, the best first."""

@@ -15,6 +15,7 @@ from quired.recall.vectors import SignColumns, Vectors
 _MARGIN = 0.12
 """A chunk that is estimated this far below the best of its document is not read."""
 _SCREENED = 8
+"""The first half of the signs leaves this many times more chunks than are wanted."""
 _MOST_WORDS = 16
 """Of a longer query, only the rarest words are compared one by one."""
 

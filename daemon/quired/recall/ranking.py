@@ -105,10 +105,15 @@ def relevance(evidence: Evidence) -> Scores:
     return sure
 
 
-def relevance_floor(documents: int, *, strict: bool) -> float:
-    """What `context` asks of a block. Among more documents, more come close by chance."""
-    floor = min(max(0.21 + 0.1 * math.log10(documents or 1), 0.3), 0.55)
-    return floor + (0.15 if strict else 0)
+def relevance_floor(documents: int, unheard: float, *, strict: bool) -> float:
+    """What `context` asks of a block, if that share of the query is words that no document holds.
+
+    Among more documents, more come close by chance, and a word that none holds says more.
+    """
+    size = math.log10(documents or 1)
+    chance = min(max(0.25 + 0.07 * size, 0.3), 0.55)
+    doubt = min(max(0.25 * size - 0.4, 0), 0.3) * unheard
+    return chance + doubt + (0.15 if strict else 0)
 
 
 def reasons(evidence: Evidence, places: Ids, mode: Mode) -> list[list[str]]:
@@ -135,9 +140,13 @@ def _meaning(evidence: Evidence) -> Scores:
 
 
 def _echo(evidence: Evidence) -> Scores:
-    """Guessed likewise, from the words that match letter for letter."""
-    guess = 0.2 + 0.4 * _nearby(evidence.matches.shares)
-    return np.where(np.isnan(evidence.echoes[0, ITSELF]), guess, _nearby(evidence.echoes))
+    """Until the words' vectors are read, a guess from those that match letter for letter."""
+    gains, shares = evidence.matches
+    held = _nearby(shares)
+    # With no cosine to tell them apart either, how often a document has the words must count.
+    held = np.where(np.isnan(evidence.cosines), (held + gains[:, ITSELF].sum(axis=0)) / 2, held)
+    is_known = ~np.isnan(evidence.echoes[0, ITSELF])
+    return np.where(is_known, _nearby(evidence.echoes), 0.2 + 0.4 * held)
 
 
 def _nearby(values: Scores) -> Scores:

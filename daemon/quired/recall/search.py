@@ -114,7 +114,7 @@ class Search:
             found.fall_back(Unusable("vector_projection_unavailable", _REEMBEDDING))
         candidates = ranked.candidates
         if isinstance(params, ContextParams):
-            floor = ranking.relevance_floor(ranked.scope_size, strict=params.strict)
+            floor = ranking.relevance_floor(ranked.scope_size, ranked.unheard, strict=params.strict)
             candidates = [each for each in candidates if each.relevance >= floor]
 
         # Only an origin tells that a record is stale. It may then lose its place to a runner-up.
