@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -44,6 +45,16 @@ def fill(user: User, model: Model, *, records: int = 0, messages: int = 0, real:
             embedding.catch_up(model if real else GeneratedVectors(model))
 
 
+def cache_files(user: User, *, wanted: bool) -> None:
+    """Have the system hold the databases in memory, or, where it can, drop them."""
+    for path in user.home.glob("*.db"):
+        with path.open("rb") as file:
+            while wanted and file.read(1 << 20):
+                pass
+            if not wanted and sys.platform == "linux":
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def warm(user: User, model: Model, questions: list[str], name: str, **params: object) -> None:
     """Every search has a new question."""
     asked, embedded = iter(questions), iter(questions)
@@ -64,13 +75,15 @@ def processes(user: User, questions: list[str]) -> None:
         request = json.dumps({"version": 1, "query": next(asked)})
         process(user, QUIRE, "invoke", "search", input=request)()
 
-    search, typer, invoked, bare = in_turns(
+    search, with_option, typer, invoked, bare = in_turns(
         lambda: process(user, QUIRE, "search", next(asked))(),
+        lambda: process(user, QUIRE, "search", "--limit", "10", next(asked))(),
         process(user, sys.executable, "-c", "import typer"),
         invoke,
         process(user, sys.executable, "-c", "pass"),
     )
     report("quire search, piped", search, "python -c 'import typer'", typer)
+    report("the same with an option", with_option, "python -c 'import typer'", typer)
     report("quire invoke search", invoked, "python -c pass", bare)
 
 
@@ -111,16 +124,22 @@ def main() -> None:
     options = parser.parse_args()
 
     model, writer = real_model(), Writer(seed=2)
-    questions = [writer.question() for _ in range(600)]
+    questions = [writer.question() for _ in range(1000)]
     with scratch_user(options.keep) as user:
         real = options.real_vectors or bool(options.records)
         fill(user, model, records=options.records, messages=options.messages, real=real)
+        cache_files(user, wanted=True)
         warm(user, model, questions[:300], "warm search")
         if options.messages:
-            warm(user, model, questions[300:], "warm search in one project", project="p1")
-        processes(user, questions)
+            warm(user, model, questions[300:600], "warm search in one project", project="p1")
+        cache_files(user, wanted=True)
+        processes(user, questions[600:700])
         print(f"resident memory: {resident_megabytes(user):.0f} MB")
+        cache_files(user, wanted=False)
+        warm(user, model, questions[700:], "search with the files out of memory")
+        cache_files(user, wanted=True)
         cold(user, questions)
+        print(f"index.db: {(user.home / 'index.db').stat().st_size / 1e6:.0f} MB")
         if options.exhaustive:
             share = overlap(user, questions[: options.exhaustive])
             print(f"top-10 overlap with exhaustive search: {share:.3f}")
