@@ -1,8 +1,11 @@
 """Requests go ahead of background work, without stopping it."""
 
 import itertools
+import math
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from quired.db.turns import LINGER, LONGEST_HOLD, Turns
+from quired.server.lifetime import Lifetime
 
 
 def test_background_work_waits_out_the_gap_after_a_request():
@@ -36,3 +39,13 @@ def test_steady_requests_hold_it_back_only_for_a_while():
         if now == 0.01:
             assert turns.pause() > 0
     assert turns.pause() == 0 and turns.take() == "slice"
+
+
+def test_a_lull_is_awaited_until_the_request_ends_or_the_deadline_passes():
+    lifetime = Lifetime()
+    with ThreadPoolExecutor() as pool:
+        with lifetime.serving():
+            lifetime.await_lull(deadline=0)
+            waiting = pool.submit(lifetime.await_lull, math.inf)
+            assert not wait([waiting], timeout=0.1).done
+        assert waiting.result(timeout=30) is None

@@ -1,8 +1,10 @@
 """The worker that copies transcripts into `sessions.db`: the newest first, and only what is new."""
 
 import heapq
+import itertools
 import logging
 import threading
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from functools import partial
@@ -29,6 +31,8 @@ log = logging.getLogger(__name__)
 
 _SMALL_BYTES = 1 << 20
 """Less work than this is done sooner than a child process would start."""
+_LISTED_AT_ONCE = 1000
+_PATIENCE = 2
 _REFUSED = (apsw.ConstraintError, apsw.SQLError, apsw.TooBigError, UnicodeError)
 """Faults of one file's rows. Unlike a full disk, they must not hold up the other files."""
 
@@ -90,24 +94,30 @@ class Importer(Worker):
     def sync(self) -> None:
         """Return once every transcript has been read to its end."""
         self._db.execute("UPDATE index_state SET signature = NULL WHERE fault IS NOT NULL")
-        self.scan()
+        self.scan(patience=0)
         while self._read_next():
             self._lifetime.checkpoint()
 
-    def scan(self) -> None:
+    def scan(self, patience: float = _PATIENCE) -> None:
         for path, folder in self._db.rows(_SKIPPED):
             if not self._admission.excludes(folder):
                 self._db.execute(_READ_ANEW, (path,))
         roots = self._roots.present()
-        self.offer(each for provider, root in roots for each in provider.transcripts(root, root))
+        found = (each for provider, root in roots for each in provider.transcripts(root, root))
+        self.offer(found, patience)
 
-    def offer(self, found: Iterable[Transcript]) -> None:
-        """Queue those of `found` that have changed."""
-        transcripts, changed = list(found), []
-        for at in range(0, len(transcripts), 1000):
-            some = transcripts[at : at + 1000]
+    def offer(self, found: Iterable[Transcript], patience: float = _PATIENCE) -> None:
+        """Queue those of `found` that have changed.
+
+        A long listing gives way to requests for `patience` seconds, since it keeps Python busy.
+        """
+        transcripts, changed = iter(found), []
+        deadline = time.monotonic() + patience
+        while some := list(itertools.islice(transcripts, _LISTED_AT_ONCE)):
             known = dict(self._db.rows(_SIGNATURES, (as_json([each.path for each in some]),)))
             changed += [each for each in some if known.get(each.path) != each.signature]
+            if len(some) == _LISTED_AT_ONCE:
+                self._lifetime.await_lull(deadline)
         if changed:
             self._queue.put(changed)
             self.bell.set()
@@ -202,8 +212,8 @@ class _Queue:
                     continue
                 self._waiting[each.path] = each
                 late = each.reader.follows_others(each.path)
-                time = each.modified if late else -each.modified
-                heapq.heappush(self._order, (late, time, each.path))
+                place = each.modified if late else -each.modified
+                heapq.heappush(self._order, (late, place, each.path))
 
     def first(self) -> Transcript | None:
         with self._lock:
