@@ -147,6 +147,16 @@ def test_neighbours_are_found_when_two_sessions_grow_in_turns(hybrid):
     assert "lexical:neighbour" not in by_text.get("No idea.", {}).get("match_reasons", [])
 
 
+def test_neighbours_that_are_no_hits_do_not_crowd_out_weak_hits(keyword):
+    herd = "zebra quagga okapi gnu eland kudu oryx"
+    for n in range(6):
+        chatter = [f"{turn}{n} {'and so on ' * 20}" for turn in "abcd"]
+        talk(keyword, *chatter[:2], f"{herd} {n}.", *chatter[2:])
+        talk(keyword, f"Zebra {n}.")
+    sync(keyword)
+    assert len(hits(keyword, herd)) == 10
+
+
 def test_a_date_in_the_query_picks_among_equals(keyword):
     talk(keyword, "The outage was DNS.", when=datetime(2024, 3, 12))
     talk(keyword, "The outage was disk.", when=datetime(2024, 8, 2))

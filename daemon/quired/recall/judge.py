@@ -51,12 +51,16 @@ class Judge:
             closeness.cosines[[BEFORE, ITSELF]] = meaning.estimate(around[[BEFORE, ITSELF]])
         evidence = self._evidence(around, closeness)
         scores = ranking.scores(evidence, mode)
+        may_hit = ranking.is_hit(evidence, mode) | (evidence.cosines >= 0)  # only estimates so far
         whole = np.flatnonzero((evidence.coverage > 0.999) | (not self._keywords.shares))
         likeliest = documents[whole[highest(scores[whole], plan.quoted_if_common)]]
         for name, quoting in self._literals.quoting(self._query, likeliest, plan.quoted).items():
             self.earned[name] = quoting
-            scores[np.searchsorted(documents, quoting)] += ranking.BOOSTS[name]
-        best = self._distinct(documents, highest(scores, len(scores)))[: plan.most]
+            places = np.searchsorted(documents, quoting)
+            scores[places] += ranking.BOOSTS[name]
+            may_hit[places] = True
+        order = highest(scores, len(scores))
+        best = self._distinct(documents, order[may_hit[order]])[: plan.most]
         lowest = scores[best[: plan.fewest]].min(initial=np.inf) - plan.margin
         shortlist: Ids = documents[best[scores[best] >= lowest]]
         return shortlist
@@ -71,13 +75,8 @@ class Judge:
         scores, keys = ranking.scores(evidence, mode), self._scope.documents["key"][documents]
         order = np.lexsort((keys, -scores))
         order = order[ranking.is_hit(evidence, mode)[order]][:count]
-        columns = (
-            keys,
-            scores,
-            ranking.relevance(evidence),
-            evidence.cosines,
-            closeness.places[ITSELF],
-        )
+        relevance, places = ranking.relevance(evidence), closeness.places[ITSELF]
+        columns = keys, scores, relevance, evidence.cosines, places
         return [
             Candidate(key, score, relevance, reasons, _number(cosine), _number(place))
             for reasons, key, score, relevance, cosine, place in zip(

@@ -101,9 +101,8 @@ class Model:
 
     def chunks(self, heading: str, text: str) -> list[str]:
         """`text` in pieces that each fit the model, with `heading` before each."""
-        if (
-            not heading and len(text.encode()) < self._max_tokens - 2
-        ):  # a token takes a byte or more
+        # A token takes a byte or more, so this fits without being counted.
+        if not heading and len(text.encode()) < self._max_tokens - 2:
             return [text.strip()]
         heading = chunks(heading, self._token_starts(heading), self._max_tokens // 4)[0]
         room = self._max_tokens - len(self._token_starts(heading)) - 2
