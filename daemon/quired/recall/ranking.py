@@ -145,8 +145,9 @@ def _echo(evidence: Evidence) -> Scores:
     held = _nearby(shares)
     # With no cosine to tell them apart either, how often a document has the words must count.
     held = np.where(np.isnan(evidence.cosines), (held + gains[:, ITSELF].sum(axis=0)) / 2, held)
-    is_known = ~np.isnan(evidence.echoes[0, ITSELF])
-    return np.where(is_known, _nearby(evidence.echoes), 0.2 + 0.4 * held)
+    # A word that is there is a match, whatever its context makes of its vector.
+    measured = np.maximum(_nearby(evidence.echoes), 0.6 * evidence.coverage)
+    return np.where(np.isnan(evidence.echoes[0, ITSELF]), 0.2 + 0.4 * held, measured)
 
 
 def _nearby(values: Scores) -> Scores:
