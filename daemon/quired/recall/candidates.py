@@ -5,9 +5,9 @@ shortlist, is ranked again with the vectors and texts in the database.
 """
 
 from collections.abc import Callable
-from concurrent.futures import Future
-from functools import partial
-from typing import NamedTuple, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -26,9 +26,6 @@ from quired.recall.scope import Scope, Selections
 from quired.recall.vectors import Vectors
 from quired.recall.words import compounds
 
-T = TypeVar("T")
-U = TypeVar("U")
-
 _SCOPES_KEPT = 2
 
 
@@ -41,7 +38,8 @@ class Query(NamedTuple):
     text: str
     terms: list[str]
     mode: Mode
-    embedded: Future[Embedded | None]
+    limit: int
+    embed: Callable[[], Embedded | None]
 
 
 class Ranked(NamedTuple):
@@ -63,28 +61,39 @@ class Candidates:
         self._vectors = vectors
         self._literals = literals
         self._scopes: dict[bytes, Scope] = {}
+        self._helper = ThreadPoolExecutor(1, "words")
 
-    def rank(self, query: Query, selections: Selections, limit: int) -> Ranked:
-        """The best `limit` candidates, and as many runners-up."""
+    def rank(self, query: Query, selections: Selections) -> Ranked:
+        """The best `query.limit` candidates, and as many runners-up."""
         with self._mirror.lock:
-            scope = self._scope(selections)
-            plan = effort(scope.size, limit)
-            # The thread that embeds the query goes on to scan, while this one matches the words.
-            scan = _then(query.embedded, partial(self._scan, scope, plan.by_meaning))
+            # Embedding and scanning take longest, so they start at once, on this thread. They let
+            # go of Python's lock, and the helper matches the words meanwhile.
+            in_context = copy_context().run
+            scoping = self._helper.submit(in_context, self._scope, selections)
+            matching = self._helper.submit(in_context, self._match, query, scoping)
             try:
-                lookup = self._postings.read(query.terms, compounds(query.text), plan.postings)
-                keywords = Keywords(scope, lookup)
-                by_words = keywords.best(plan.by_words)
-                judge = Judge(query.text, scope, keywords, self._literals)
+                embedded, scope = query.embed(), scoping.result()
+                plan = effort(scope.size, query.limit)
+                meaning, by_meaning = self._scan(scope, plan.by_meaning, embedded)
             finally:
-                meaning, by_meaning = scan.result()
+                wait([matching])  # it too needs the mirror to stay as it is
+            judge, by_words, unheard = matching.result()
             leaders = np.concatenate([by_words[: plan.leaders], by_meaning[: plan.leaders]])
             drawn = [by_words, by_meaning, scope.around(leaders).ravel(), *judge.earned.values()]
             pool = scope.members(np.concatenate(drawn))
             mode = query.mode if meaning else "lexical"
             shortlist = judge.shortlist(pool, mode, meaning, plan)
-            best = judge.best(shortlist, mode, meaning, 2 * limit)
-            return Ranked(best, scope.size, keywords.unheard, meaning is not None)
+            best = judge.best(shortlist, mode, meaning, 2 * query.limit)
+            return Ranked(best, scope.size, unheard, meaning is not None)
+
+    def _match(self, query: Query, scoping: Future[Scope]) -> tuple[Judge, Ids, float]:
+        """A judge for the query, the best documents by its words, and the share unheard."""
+        scope = scoping.result()
+        plan = effort(scope.size, query.limit)
+        lookup = self._postings.read(query.terms, compounds(query.text), plan.postings)
+        keywords = Keywords(scope, lookup)
+        judge = Judge(query.text, scope, keywords, self._literals)
+        return judge, keywords.best(plan.by_words), keywords.unheard
 
     def _scan(
         self, scope: Scope, count: int, embedded: Embedded | None
@@ -103,17 +112,3 @@ class Candidates:
         scope = self._scopes.pop(name, None) or Scope(self._db, self._mirror, selections)
         self._scopes = dict([*self._scopes.items(), (name, scope)][-_SCOPES_KEPT:])
         return scope
-
-
-def _then(first: Future[T], work: Callable[[T], U]) -> Future[U]:
-    """`work` runs on the thread that finishes `first`, or at once if that is done already."""
-    second: Future[U] = Future()
-
-    def follow(done: Future[T]) -> None:
-        try:
-            second.set_result(work(done.result()))
-        except Exception as error:
-            second.set_exception(error)
-
-    first.add_done_callback(follow)
-    return second

@@ -1,8 +1,8 @@
 """A search, from the query to ranked and described passages."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache
 
 from msgspec.structs import asdict
 
@@ -55,7 +55,6 @@ class Search:
         self._index = index
         self._candidates = candidates
         self._models = models
-        self._embedders = ThreadPoolExecutor(2, "query")
 
     def run(self, view: View, params: SearchParams) -> Found:
         """With `ContextParams`, only what is relevant enough for `context` is a hit."""
@@ -77,15 +76,14 @@ class Search:
         self._index.require_usable()
         self._db.checkpoints.keep_short()
         found, text = Found(params.mode), params.query.strip()[:_QUERY_CHARACTERS]
-        # Embedding takes as long as all the rest, and lets go of Python's lock.
-        embedded = self._embedders.submit(self._embed, text, found)
-        query = Query(text, query_terms(text), params.mode, embedded)
+        embed = cache(lambda: self._embed(text, found))
+        query = Query(text, query_terms(text), params.mode, params.limit, embed)
         for _ in range(2):
             selections = select()
             found.searched = [each.description for each in selections.values()]
             if not text or self._attempt(view, params, query, selections, found):
                 break  # otherwise a hit's file had changed, and has now been taken in
-        embedded.result()
+        embed()  # even for an empty query, `found` says whether the model works
         if found.mode == "semantic" and (waiting := self._index.unembedded()):
             found.notices.append(f"{waiting} items are not embedded yet. See `quire sync --wait`.")
         return found
@@ -109,7 +107,7 @@ class Search:
         """Fill in the hits. Says whether every document that ranked was still as indexed."""
         # What the caller has just written must be found; transcripts may take their time.
         self._index.catch_up(selections.keys() - {"sessions"}, _CATCH_UP_SECONDS)
-        ranked = self._candidates.rank(query, selections, params.limit)
+        ranked = self._candidates.rank(query, selections)
         if found.mode != "lexical" and not ranked.compared_vectors:
             found.fall_back(Unusable("vector_projection_unavailable", _REEMBEDDING))
         candidates = ranked.candidates
