@@ -72,6 +72,13 @@ def test_a_future_fact_takes_over_at_its_date_without_a_gap(shop):
     eventually(lambda: bodies(shop) == ["In Hull"])
 
 
+def test_search_follows_the_clock_while_nothing_is_written(shop):
+    soon = ago(seconds=-1)
+    shop.add("Leeds", "The office", valid_to=soon)
+    shop.add("York", "The office", valid_from=soon)
+    eventually(lambda: shop.titles("office", count_access=False) == ["York"], 5)
+
+
 def test_an_agents_expiry_counts_from_when_it_was_asked(shop):
     made = shop.add("Editor", "vim")
     asked = shop.call("records.expire", id=made["id"], reason="no_longer_valid", caller="agent")

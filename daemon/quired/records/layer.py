@@ -76,8 +76,7 @@ class RecordLayer(Layer):
         if params.kinds or params.tags or params.since or params.known_at or params.valid_at:
             selection.only = self._catalog.rows_matching(view, params)
         elif not params.all:
-            bindings = {"now": stamp(), "future": params.include_future}
-            selection.without = self._db.column(_OUT_OF_DATE, bindings)
+            selection.without = self._out_of_date(include_future=params.include_future)
         return selection
 
     def origins(self, view: View, items: Collection[int]) -> dict[int, Origin]:
@@ -94,6 +93,14 @@ class RecordLayer(Layer):
         notes = [note for each in ANNOTATORS for note in self._services.call(each, view, found)]
         item = msgspec.to_builtins(found.record)
         return Shown("records", found.record.id, found.markdown, item, notes)
+
+    def _out_of_date(self, *, include_future: bool) -> list[int]:
+        bounded, now = self._db.remembered(_BOUNDED), stamp()
+        return [
+            row
+            for row, start, end in bounded
+            if (end and end <= now) or (start and start > now and not include_future)
+        ]
 
 
 def shelf(store: str, state: str, access: str) -> str:
@@ -131,8 +138,9 @@ _VERSIONS = """
     SELECT id, store, path, record, known_to IS NULL FROM record_versions
     WHERE id IN (SELECT value FROM json_each(?))
 """
-_OUT_OF_DATE = """
-    SELECT id FROM record_versions INDEXED BY record_versions_bounded
+# Those that are not true now, or will cease to be. Time passing adds none to them.
+_BOUNDED = """
+    SELECT id, valid_from, valid_to FROM record_versions INDEXED BY record_versions_bounded
     WHERE known_to IS NULL AND (valid_from IS NOT NULL OR valid_to IS NOT NULL)
-      AND (valid_to <= :now OR (valid_from > :now AND NOT :future))
+      AND (valid_to IS NOT NULL OR valid_from > strftime('%Y-%m-%dT%H:%M:%fZ'))
 """
