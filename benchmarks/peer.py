@@ -71,12 +71,14 @@ def main() -> None:
                 print(json.dumps(next(theirs)), file=peer.stdin, flush=True)
                 assert int(peer.stdout.readline()) == 10
 
-            slow, quick = in_turns(
-                ask_peer,
-                lambda: connection.call("v1.search", query=next(ours)),
-                rounds=options.rounds,
-            )
-        report("mempalace, warm", slow, "Quire, warm", quick)
+            for in_a_row in (1, 20):
+                slow, quick = in_turns(
+                    ask_peer,
+                    lambda: connection.call("v1.search", query=next(ours)),
+                    rounds=max(options.rounds // in_a_row, 1),
+                    in_a_row=in_a_row,
+                )
+                report(f"mempalace, warm, {in_a_row} in a row", slow, "Quire", quick)
 
         slow, quick = in_turns(
             lambda: process(user, *mempalace, "search", "--results", "10", next(theirs))(),

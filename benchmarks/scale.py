@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
@@ -66,6 +67,8 @@ def warm(user: User, model: Model, questions: list[str], name: str, **params: ob
 
         timings = in_turns(search, lambda: model.embed(next(embedded)), rounds=len(questions) - 2)
     report(name, timings[0], "embedding the query", timings[1])
+    alone = Timings(milliseconds(partial(model.embed, each)) for each in questions)
+    print(f"    embedding with no search in between: {alone}")
 
 
 def processes(user: User, questions: list[str]) -> None:

@@ -32,14 +32,19 @@ def milliseconds(work: Callable[[], object]) -> float:
     return (time.perf_counter() - start) * 1000
 
 
-def in_turns(*works: Callable[[], object], rounds: int = 30, warm_up: int = 2) -> list[Timings]:
-    """Time each of `works`, taking turns so that the machine's noise falls on all alike."""
+def in_turns(
+    *works: Callable[[], object], rounds: int = 30, warm_up: int = 2, in_a_row: int = 1
+) -> list[Timings]:
+    """Time each of `works`, taking turns so that the machine's noise falls on all alike.
+
+    Work that is done several times `in_a_row` finds the processor's caches as it left them.
+    """
     timings = [Timings() for _ in works]
     for turn in range(warm_up + rounds):
         for work, timing in zip(works, timings, strict=True):
-            taken = milliseconds(work)
+            taken = [milliseconds(work) for _ in range(in_a_row)]
             if turn >= warm_up:
-                timing.append(taken)
+                timing.extend(taken)
     return timings
 
 
