@@ -1,4 +1,4 @@
--- The signs of each word's own vector, end to end. See vectors.word_signs.
+-- The signs of each word's own vector, end to end. See vectors.Row.
 ALTER TABLE vectors ADD COLUMN words BLOB NOT NULL DEFAULT x'';
 
 -- What FTS5 knows of each common term, as arrays. packing.py notes in `progress` how far it is.
