@@ -16,7 +16,7 @@ from quire.connection import Connection
 from quire_protocol.errors import QuireError
 
 REPOSITORY = Path(__file__).parent.parent
-SAMPLES = REPOSITORY.parent / "shared" / "samples"
+SAMPLES = (REPOSITORY.parent / "shared" / "samples").resolve()
 MODEL_DIR = Path(os.environ.get("QUIRE_MODEL_DIR") or Path(sys.prefix) / "models")
 QUIRE = str(Path(sys.executable).with_name("quire"))
 
