@@ -6,7 +6,9 @@ import subprocess
 import sys
 import tarfile
 import time
+from contextlib import closing
 
+import apsw
 import msgspec
 import pytest
 
@@ -106,6 +108,20 @@ def test_what_a_killed_daemon_acknowledged_is_read(dev):
     assert autostart.running_pid(str(dev.home), patience=30) is None
     assert "just before the crash" in confined(dev, CODEX, QUIRE, "list").stdout
     assert (dev.home / "quire.sock").exists()
+
+
+def test_a_crash_that_left_a_log_with_only_its_header_does_not_stop_reads(user):
+    user.add("Written long before the crash")
+    user.call("store.sync")
+    user.stop()
+    for path in user.home.glob("*.db"):
+        with closing(apsw.Connection(str(path))) as connection:
+            connection.pragma("application_id", connection.pragma("application_id"))
+            header = path.with_suffix(".db-wal").read_bytes()[:32]
+        path.with_suffix(".db-wal").write_bytes(header)
+        path.with_suffix(".db-shm").touch()
+    assert "before the crash" in confined(user, CODEX, QUIRE, "search", "crash").stdout
+    assert "42" in confined(user, CODEX, QUIRE, "sessions", "sql", "SELECT 6 * 7 AS n").stdout
 
 
 def test_an_older_format_says_what_to_do(user):

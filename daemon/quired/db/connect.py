@@ -12,6 +12,8 @@ from quired.db.schema import FILES, MEMORY, SESSIONS, File, migrate, migrations,
 from quired.files import sync_to_disk
 from quired.home import Home
 
+_LOG_HEADER_BYTES = 32
+
 
 def connect(home: Home) -> apsw.Connection:
     if home.read_only and not all(file.path(home.path).exists() for file in FILES):
@@ -22,20 +24,36 @@ def connect(home: Home) -> apsw.Connection:
     if not home.read_only:
         prepare(home)
 
+    uris = {file: reading_uri(home, file) for file in FILES} if home.read_only else {}
     flags = apsw.SQLITE_OPEN_READONLY if home.read_only else apsw.SQLITE_OPEN_READWRITE
-    connection = apsw.Connection(str(MEMORY.path(home.path)), flags=flags, statementcachesize=256)
+    connection = apsw.Connection(
+        uris.get(MEMORY, str(MEMORY.path(home.path))),
+        flags=flags | apsw.SQLITE_OPEN_URI,
+        statementcachesize=256,
+    )
     connection.set_busy_timeout(5000)
     connection.pragma("foreign_keys", True)
     # Statement journals would otherwise spill to temporary files, with the text that they hold.
     connection.pragma("temp_store", "memory")
     for file in FILES:
-        attach(connection, file, file.path(home.path))
+        attach(connection, file, file.path(home.path), uris.get(file))
     return connection
 
 
-def attach(connection: apsw.Connection, file: File, path: Path) -> None:
+def reading_uri(home: Home, file: File) -> str:
+    """Where a crash has left only the header of a log, SQLite cannot open it without writing.
+
+    Such a log holds nothing, so a process that may not write ignores it, and any later writes.
+    """
+    path = file.path(home.path)
+    log = Path(f"{path}-wal")
+    is_bare = home.read_only and log.exists() and log.stat().st_size == _LOG_HEADER_BYTES
+    return f"{path.as_uri()}?{'immutable=1' if is_bare else 'mode=ro'}"
+
+
+def attach(connection: apsw.Connection, file: File, path: Path, uri: str | None = None) -> None:
     if file is not MEMORY:
-        connection.execute(f"ATTACH ? AS {file.alias}", (str(path),))
+        connection.execute(f"ATTACH ? AS {file.alias}", (uri or str(path),))
     version = connection.pragma("user_version", schema=file.alias)
     refuse_newer(file, path, version)
     if version < len(migrations(file)):  # only a read-only process has not migrated it

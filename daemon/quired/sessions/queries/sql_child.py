@@ -5,7 +5,6 @@ import re
 import secrets
 import sys
 import time
-from pathlib import Path
 from typing import Any
 
 import apsw
@@ -35,7 +34,8 @@ _OPENING = re.compile(rf"(?!\s*;){_NOTHING.pattern}(?:select|with)\b", re.IGNORE
 
 
 class Query(msgspec.Struct):
-    database: str
+    uri: str
+    """That of `sessions.db`, for reading only."""
     sql: str
     params: Any
     limit: int
@@ -86,7 +86,7 @@ def _open(query: Query) -> apsw.Connection:
     connection.limit(apsw.SQLITE_LIMIT_LENGTH, _ANSWER_BYTES)
     # Under a name that cannot be guessed, so that no query can reach around the views.
     stored = f"stored_{secrets.token_hex(8)}"
-    connection.execute(f"ATTACH ? AS {stored}", (f"{Path(query.database).as_uri()}?mode=ro",))
+    connection.execute(f"ATTACH ? AS {stored}", (query.uri,))
     connection.execute(_MEMORIES)
     with connection:
         connection.executemany(f"INSERT INTO memories VALUES (?{', ?' * 10})", query.memories)
