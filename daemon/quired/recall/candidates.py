@@ -5,7 +5,7 @@ shortlist, is ranked again with the vectors and texts in the database.
 """
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from quire_protocol.methods.recall import Mode
 from quired.db.database import Database
-from quired.recall.effort import effort
+from quired.recall.effort import Effort, effort
 from quired.recall.judge import Candidate, Judge
 from quired.recall.keywords import Keywords
 from quired.recall.literals import Literals
@@ -38,7 +38,6 @@ class Query(NamedTuple):
     text: str
     terms: list[str]
     mode: Mode
-    limit: int
     embed: Callable[[], Embedded | None]
 
 
@@ -63,17 +62,19 @@ class Candidates:
         self._scopes: dict[bytes, Scope] = {}
         self._helper = ThreadPoolExecutor(1, "words")
 
-    def rank(self, query: Query, selections: Selections) -> Ranked:
-        """The best `query.limit` candidates, and as many runners-up."""
+    def rank(self, query: Query, selections: Selections, limit: int) -> Ranked:
+        """The best `limit` candidates, and as many runners-up."""
         with self._mirror.lock:
             # Embedding and scanning take longest, so they start at once, on this thread. They let
             # go of Python's lock, and the helper matches the words meanwhile.
             in_context = copy_context().run
-            scoping = self._helper.submit(in_context, self._scope, selections)
-            matching = self._helper.submit(in_context, self._match, query, scoping)
+            planning = self._helper.submit(in_context, self._plan, selections, limit)
+            matching = self._helper.submit(
+                in_context, lambda: self._match(query, *planning.result())
+            )
             try:
-                embedded, scope = query.embed(), scoping.result()
-                plan = effort(scope.size, query.limit)
+                embedded = query.embed()
+                scope, plan = planning.result()
                 meaning, by_meaning = self._scan(scope, plan.by_meaning, embedded)
             finally:
                 wait([matching])  # it too needs the mirror to stay as it is
@@ -83,13 +84,15 @@ class Candidates:
             pool = scope.members(np.concatenate(drawn))
             mode = query.mode if meaning else "lexical"
             shortlist = judge.shortlist(pool, mode, meaning, plan)
-            best = judge.best(shortlist, mode, meaning, 2 * query.limit)
+            best = judge.best(shortlist, mode, meaning, 2 * limit)
             return Ranked(best, scope.size, unheard, meaning is not None)
 
-    def _match(self, query: Query, scoping: Future[Scope]) -> tuple[Judge, Ids, float]:
+    def _plan(self, selections: Selections, limit: int) -> tuple[Scope, Effort]:
+        scope = self._scope(selections)
+        return scope, effort(scope.size, limit)
+
+    def _match(self, query: Query, scope: Scope, plan: Effort) -> tuple[Judge, Ids, float]:
         """A judge for the query, the best documents by its words, and the share unheard."""
-        scope = scoping.result()
-        plan = effort(scope.size, query.limit)
         lookup = self._postings.read(query.terms, compounds(query.text), plan.postings)
         keywords = Keywords(scope, lookup)
         judge = Judge(query.text, scope, keywords, self._literals)

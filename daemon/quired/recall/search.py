@@ -77,7 +77,7 @@ class Search:
         self._db.checkpoints.keep_short()
         found, text = Found(params.mode), params.query.strip()[:_QUERY_CHARACTERS]
         embed = cache(lambda: self._embed(text, found))
-        query = Query(text, query_terms(text), params.mode, params.limit, embed)
+        query = Query(text, query_terms(text), params.mode, embed)
         for _ in range(2):
             selections = select()
             found.searched = [each.description for each in selections.values()]
@@ -107,7 +107,7 @@ class Search:
         """Fill in the hits. Says whether every document that ranked was still as indexed."""
         # What the caller has just written must be found; transcripts may take their time.
         self._index.catch_up(selections.keys() - {"sessions"}, _CATCH_UP_SECONDS)
-        ranked = self._candidates.rank(query, selections)
+        ranked = self._candidates.rank(query, selections, params.limit)
         if found.mode != "lexical" and not ranked.compared_vectors:
             found.fall_back(Unusable("vector_projection_unavailable", _REEMBEDDING))
         candidates = ranked.candidates
