@@ -24,10 +24,9 @@ def connect(home: Home) -> apsw.Connection:
     if not home.read_only:
         prepare(home)
 
-    uris = {file: reading_uri(home, file) for file in FILES} if home.read_only else {}
     flags = apsw.SQLITE_OPEN_READONLY if home.read_only else apsw.SQLITE_OPEN_READWRITE
     connection = apsw.Connection(
-        uris.get(MEMORY, str(MEMORY.path(home.path))),
+        uri(MEMORY.path(home.path), read_only=home.read_only),
         flags=flags | apsw.SQLITE_OPEN_URI,
         statementcachesize=256,
     )
@@ -36,24 +35,25 @@ def connect(home: Home) -> apsw.Connection:
     # Statement journals would otherwise spill to temporary files, with the text that they hold.
     connection.pragma("temp_store", "memory")
     for file in FILES:
-        attach(connection, file, file.path(home.path), uris.get(file))
+        attach(connection, file, file.path(home.path))
     return connection
 
 
-def reading_uri(home: Home, file: File) -> str:
-    """Where a crash has left only the header of a log, SQLite cannot open it without writing.
+def uri(path: Path, *, read_only: bool) -> str:
+    """The name by which a process opens the database at `path`.
 
-    Such a log holds nothing, so a process that may not write ignores it, and any later writes.
+    Where a crash has left only the header of its log, SQLite cannot open it without writing. Such
+    a log holds nothing, so a `read_only` process ignores it, and any later writes.
     """
-    path = file.path(home.path)
     log = Path(f"{path}-wal")
-    is_bare = home.read_only and log.exists() and log.stat().st_size == _LOG_HEADER_BYTES
-    return f"{path.as_uri()}?{'immutable=1' if is_bare else 'mode=ro'}"
+    is_bare = read_only and log.exists() and log.stat().st_size == _LOG_HEADER_BYTES
+    return f"{path.as_uri()}?immutable={int(is_bare)}"
 
 
-def attach(connection: apsw.Connection, file: File, path: Path, uri: str | None = None) -> None:
+def attach(connection: apsw.Connection, file: File, path: Path) -> None:
     if file is not MEMORY:
-        connection.execute(f"ATTACH ? AS {file.alias}", (uri or str(path),))
+        name = uri(path, read_only=connection.readonly(MEMORY.alias))
+        connection.execute(f"ATTACH ? AS {file.alias}", (name,))
     version = connection.pragma("user_version", schema=file.alias)
     refuse_newer(file, path, version)
     if version < len(migrations(file)):  # only a read-only process has not migrated it

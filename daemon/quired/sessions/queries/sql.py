@@ -12,7 +12,7 @@ from quire_protocol.errors import QuireError
 from quire_protocol.methods import sessions as methods
 from quire_protocol.methods.records import RecordFilter, Source
 from quire_protocol.methods.sessions import SessionSqlParams, SessionSqlResult
-from quired.db.connect import reading_uri
+from quired.db.connect import uri
 from quired.db.database import as_json
 from quired.db.schema import SESSIONS
 from quired.home import Home
@@ -41,7 +41,7 @@ def sql(
     if re.search("memories", params.sql, re.IGNORECASE):
         records = catalog.matching(view, RecordFilter(all=True))
     query = sql_child.Query(
-        uri=reading_uri(home, SESSIONS),
+        uri=uri(SESSIONS.path(home.path), read_only=home.read_only),
         sql=params.sql,
         params=params.params,
         limit=params.limit,

@@ -35,7 +35,7 @@ _OPENING = re.compile(rf"(?!\s*;){_NOTHING.pattern}(?:select|with)\b", re.IGNORE
 
 class Query(msgspec.Struct):
     uri: str
-    """That of `sessions.db`, for reading only."""
+    """That of `sessions.db`."""
     sql: str
     params: Any
     limit: int
@@ -86,7 +86,7 @@ def _open(query: Query) -> apsw.Connection:
     connection.limit(apsw.SQLITE_LIMIT_LENGTH, _ANSWER_BYTES)
     # Under a name that cannot be guessed, so that no query can reach around the views.
     stored = f"stored_{secrets.token_hex(8)}"
-    connection.execute(f"ATTACH ? AS {stored}", (query.uri,))
+    connection.execute(f"ATTACH ? AS {stored}", (f"{query.uri}&mode=ro",))
     connection.execute(_MEMORIES)
     with connection:
         connection.executemany(f"INSERT INTO memories VALUES (?{', ?' * 10})", query.memories)
