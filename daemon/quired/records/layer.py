@@ -139,6 +139,7 @@ _VERSIONS = """
     WHERE id IN (SELECT value FROM json_each(?))
 """
 # Those that are not true now, or will cease to be. Time passing adds none to them.
+# The first line of the condition is the partial index's own, without which SQLite cannot use it.
 _BOUNDED = """
     SELECT id, valid_from, valid_to FROM record_versions INDEXED BY record_versions_bounded
     WHERE known_to IS NULL AND (valid_from IS NOT NULL OR valid_to IS NOT NULL)
