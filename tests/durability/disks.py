@@ -76,6 +76,10 @@ def full(user):
     assert os.path.exists(backup)
 
     user.stop()
+    # That stop may have left logs, and by folding them in, the next start would make room.
+    (user.home / "filler").unlink()
+    user.call("store.sync")
+    user.stop()
     fill(user.home)
     done = user.run("add", "--title", "Refunds", "--kind", "fact", "--body", "x", status=1)
     assert any(cause in done.stderr.lower() for cause in ("room", "no space")), done.stderr
