@@ -77,6 +77,17 @@ def test_vscode_replays_its_changes(shared):
     assert "more" in shared.call("sessions.raw", id=f"{session}:r2")["text"]
 
 
+def test_a_vscode_prompt_does_not_give_away_an_excluded_call(alone):
+    alone.configure('[sessions]\nexclude_projects = ["/srv/shop"]')
+    id = new_id()
+    path, session = place(alone, "vscode", id), f"vscode:{id}"
+    write(path.parent.with_name("workspace.json"), [{"folder": "file:///srv/blog"}])
+    write(path, invented.vscode())
+    alone.sync()
+    assert alone.thread(session)[0] == "why?" and alone.rows(CALLS, session) == []
+    assert alone.refusal("sessions.raw", id=f"{session}:r1").code == "not_found"
+
+
 def test_cursor(shared):
     session = stored(shared, "cursor", invented.cursor())
     assert shared.thread(session) == ["why?", "so"]
