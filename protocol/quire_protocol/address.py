@@ -40,6 +40,15 @@ def default_home(environment: Mapping[str, str] = os.environ) -> str:
     return os.path.realpath(os.path.expanduser(home))
 
 
+def agent_path(path: str, environment: Mapping[str, str] = os.environ) -> str:
+    """Expand a path that starts as in a shell: with `~`, or with `${VARIABLE:-default}`."""
+    if path.startswith("${"):
+        choice, _, rest = path[2:].partition("}")
+        variable, _, default = choice.partition(":-")
+        path = (environment.get(variable) or default) + rest
+    return os.path.expanduser(path)
+
+
 def socket_path(home: str) -> str:
     """The socket of the daemon for `home`. It depends on nothing else, so all clients agree."""
     path = os.path.join(home, "quire.sock")

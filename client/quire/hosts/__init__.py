@@ -8,6 +8,8 @@ from __future__ import annotations
 import os
 import sys
 
+from quire_protocol.address import agent_path
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
@@ -75,6 +77,8 @@ class Host:
     title: str
     command: str | None = None
     """Its program, if that is not called `name`."""
+    home: str
+    """Its own folder, for `agent_path`."""
     project_files: Files
     """Relative to the project's root."""
     mcp_key = "mcpServers"
@@ -98,8 +102,7 @@ class Host:
 
     @property
     def folder(self) -> str:
-        """The host's own folder."""
-        raise NotImplementedError
+        return os.path.abspath(agent_path(self.home))
 
     @property
     def user_files(self) -> Files:
@@ -164,11 +167,6 @@ def lines(*values: object) -> str:
 
 def absolute(value: object) -> str | None:
     return value if isinstance(value, str) and value.startswith("/") else None
-
-
-def at_home(path: str, variable: str = "") -> str:
-    """`path` below the user's home, unless the environment's `variable` names another place."""
-    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or f"~/{path}"))
 
 
 def _ends(whole: str, length: int) -> str:

@@ -2,12 +2,14 @@
 
 import os
 
-from quire.hosts import Event, Files, Host, Json, at_home, load
+from quire.hosts import Event, Files, Host, Json, load
+from quire_protocol.address import agent_path
 
 
 class Claude(Host):
     name = "claude"
     title = "Claude Code"
+    home = "${CLAUDE_CONFIG_DIR:-~/.claude}"
     project_files = Files(".mcp.json", ".claude/settings.json", ".claude/skills")
     mcp_extras = {"type": "stdio"}
     events = {
@@ -27,12 +29,9 @@ class Claude(Host):
     )
 
     @property
-    def folder(self) -> str:
-        return at_home(".claude", "CLAUDE_CONFIG_DIR")
-
-    @property
     def user_files(self) -> Files:
-        return Files(f"{at_home('', 'CLAUDE_CONFIG_DIR')}/.claude.json", "settings.json", "skills")
+        servers = os.path.abspath(agent_path("${CLAUDE_CONFIG_DIR:-~}/.claude.json"))
+        return Files(servers, "settings.json", "skills")
 
     def sender(self, payload: Json) -> Host | None:
         if "cursor_version" in payload:

@@ -1,11 +1,12 @@
 """Codex."""
 
-from quire.hosts import Event, Files, Host, Json, at_home
+from quire.hosts import Event, Files, Host, Json
 
 
 class Codex(Host):
     name = "codex"
     title = "Codex"
+    home = "${CODEX_HOME:-~/.codex}"
     project_files = Files(".codex/config.toml", ".codex/hooks.json")
     user_files = Files("config.toml", "hooks.json")
     mcp_key = "mcp_servers"
@@ -24,10 +25,6 @@ class Codex(Host):
         "Start `codex`, trust the folder, and approve the new hooks (/hooks). Until then it runs"
         " none of them, and `codex exec` does not say so."
     )
-
-    @property
-    def folder(self) -> str:
-        return at_home(".codex", "CODEX_HOME")
 
     def request(self, event: Event, payload: Json) -> Json:
         # To hooks, and nowhere else, it calls every shell tool by Claude Code's name.

@@ -1,7 +1,7 @@
 """Copilot CLI."""
 
 from quire import wire
-from quire.hosts import Event, Files, Host, Json, at_home, lines, load, table, text
+from quire.hosts import Event, Files, Host, Json, lines, load, table, text
 
 _CATEGORIES = {"bash": "shell", "view": "read"} | dict.fromkeys(
     ("edit", "create", "apply_patch", "str_replace_editor"), "edit"
@@ -11,6 +11,7 @@ _CATEGORIES = {"bash": "shell", "view": "read"} | dict.fromkeys(
 class Copilot(Host):
     name = "copilot"
     title = "Copilot CLI"
+    home = "${COPILOT_HOME:-~/.copilot}"
     project_files = Files(".github/mcp.json", ".github/hooks/quire.json")
     user_files = Files("mcp-config.json", "hooks/quire.json")
     mcp_extras = {"type": "local", "tools": ["*"]}
@@ -32,10 +33,6 @@ class Copilot(Host):
         "Restart it, and trust the folder. It asks before those of Quire's tools that write, and"
         " refuses them with -p, unless you add --allow-tool quire."
     )
-
-    @property
-    def folder(self) -> str:
-        return at_home(".copilot", "COPILOT_HOME")
 
     def sender(self, payload: Json) -> Host | None:
         return load("vscode") if "transcript_path" in payload else self

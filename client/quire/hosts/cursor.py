@@ -1,22 +1,13 @@
 """Cursor."""
 
 from quire import wire
-from quire.hosts import (
-    Event,
-    Files,
-    Host,
-    Json,
-    absolute,
-    at_home,
-    lines,
-    table,
-    text,
-)
+from quire.hosts import Event, Files, Host, Json, absolute, lines, table, text
 
 
 class Cursor(Host):
     name = "cursor"
     title = "Cursor"
+    home = "~/.cursor"
     project_files = Files(".cursor/mcp.json", ".cursor/hooks.json")
     user_files = Files("mcp.json", "hooks.json")
     mcp_extras = {"type": "stdio"}
@@ -31,10 +22,6 @@ class Cursor(Host):
     hook_layout = "flat"
     hook_extras = {"timeout": 3}
     next_steps = "Restart it, and switch the `quire` server on in its MCP settings."
-
-    @property
-    def folder(self) -> str:
-        return at_home(".cursor")
 
     def request(self, event: Event, payload: Json) -> Json:
         request = super().request(event, payload)

@@ -1,11 +1,12 @@
 """Gemini CLI."""
 
-from quire.hosts import Event, Files, Host, Json, at_home, lines, table
+from quire.hosts import Event, Files, Host, Json, lines, table
 
 
 class Gemini(Host):
     name = "gemini"
     title = "Gemini CLI"
+    home = "${GEMINI_CLI_HOME:-~}/.gemini"
     project_files = Files(".gemini/settings.json", ".gemini/settings.json")
     user_files = Files("settings.json", "settings.json")
     events = {
@@ -25,10 +26,6 @@ class Gemini(Host):
         "Restart it, and trust the folder: in any other it turns MCP off. With -p it offers Quire's"
         " tools only if you add --allowed-mcp-server-names quire or --yolo."
     )
-
-    @property
-    def folder(self) -> str:
-        return f"{at_home('', 'GEMINI_CLI_HOME')}/.gemini"
 
     def prompt(self, payload: Json) -> str:
         # With -p, what the hooks said at the start comes first.

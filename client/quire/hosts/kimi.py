@@ -1,11 +1,12 @@
 """Kimi Code."""
 
-from quire.hosts import Event, Files, Host, Json, at_home, lines, table
+from quire.hosts import Event, Files, Host, Json, lines, table
 
 
 class Kimi(Host):
     name = "kimi"
     title = "Kimi Code"
+    home = "${KIMI_CODE_HOME:-~/.kimi-code}"
     project_files = Files(".kimi-code/mcp.json")
     user_files = Files("mcp.json", "config.toml")
     # It takes context only with a prompt.
@@ -21,10 +22,6 @@ class Kimi(Host):
     hook_layout = "tables"
     hook_extras = {"timeout": 3}
     next_steps = "Restart it. It starts a project's MCP servers once you trust the folder."
-
-    @property
-    def folder(self) -> str:
-        return at_home(".kimi-code", "KIMI_CODE_HOME")
 
     def prompt(self, payload: Json) -> str:
         parts = payload.get("prompt")

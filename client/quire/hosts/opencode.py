@@ -2,22 +2,19 @@
 
 import os
 
-from quire.hosts import Files, at_home
+from quire.hosts import Files
 from quire.hosts.scripted import ScriptedHost
 
 
 class OpenCode(ScriptedHost):
     name = "opencode"
     title = "OpenCode"
+    home = "${XDG_CONFIG_HOME:-~/.config}/opencode"
     project_files = Files(".opencode/opencode.json", ".opencode/plugins/quire.js")
     mcp_key = "mcp"
     mcp_extras = {"type": "local"}
     mcp_command_is_list = True
     mcp_environment_key = "environment"
-
-    @property
-    def folder(self) -> str:
-        return f"{at_home('.config', 'XDG_CONFIG_HOME')}/opencode"
 
     @property
     def user_files(self) -> Files:

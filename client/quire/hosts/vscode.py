@@ -2,7 +2,7 @@
 
 import sys
 
-from quire.hosts import Event, Files, Host, Json, at_home, table, text
+from quire.hosts import Event, Files, Host, Json, table, text
 
 _CATEGORIES = {
     "run_in_terminal": "shell",
@@ -22,6 +22,9 @@ class VsCode(Host):
     name = "vscode"
     title = "VS Code"
     command = "code"
+    home = "${XDG_CONFIG_HOME:-~/.config}/Code/User"
+    if sys.platform == "darwin":
+        home = "~/Library/Application Support/Code/User"
     project_files = Files(".vscode/mcp.json")
     user_files = Files("mcp.json")
     mcp_key = "servers"
@@ -34,12 +37,6 @@ class VsCode(Host):
         "PreCompact": Event("compacted", mute=True),
     }
     next_steps = "Restart it, and trust the `quire` server when it asks."
-
-    @property
-    def folder(self) -> str:
-        if sys.platform == "darwin":
-            return at_home("Library/Application Support/Code/User")
-        return f"{at_home('.config', 'XDG_CONFIG_HOME')}/Code/User"
 
     def request(self, event: Event, payload: Json) -> Json:
         # It ignores matchers, so every tool's calls come.

@@ -2,22 +2,17 @@
 
 import sys
 
-from quire.hosts import Files, Host, at_home
+from quire.hosts import Files, Host
 
 
 class Zed(Host):
     name = "zed"
     title = "Zed"
+    home = "~/.config/zed" if sys.platform == "darwin" else "${XDG_CONFIG_HOME:-~/.config}/zed"
     project_files = Files(".zed/settings.json")
     user_files = Files("settings.json")
     mcp_key = "context_servers"
     next_steps = "Nothing: it reads its settings again by itself."
-
-    @property
-    def folder(self) -> str:
-        if sys.platform == "darwin":
-            return at_home(".config/zed")
-        return f"{at_home('.config', 'XDG_CONFIG_HOME')}/zed"
 
 
 HOST = Zed()

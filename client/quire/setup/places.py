@@ -25,7 +25,7 @@ def known_hosts() -> dict[str, Host]:
 def places_of(host: Host, root: Path | None) -> Places:
     """The user's files, or those of the project in `root`."""
     files, top = (host.project_files, root) if root else (host.user_files, Path(host.folder))
-    shared = (root or Path(hosts.at_home(""))) / _SHARED_SKILLS
+    shared = (root or Path.home()) / _SHARED_SKILLS
     skills = top / files.skills if files.skills else shared
     return Places(top / files.mcp, skills, top / files.hooks if files.hooks else None)
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path, PurePath
@@ -102,12 +102,10 @@ class CursorAgent(Provider):
     source = "cursor"
     toolset = TOOLS
     resume = ("agent", "--resume", "{session}")
+    homes = ("~/.cursor",)
     inside = ("projects",)
     depth = 4
     layout = {r"[^/]+/agent-transcripts/([^/]+/(subagents/)?)?[^/]+\.jsonl": Lines}
-
-    def roots(self, environment: Mapping[str, str]) -> list[Path]:
-        return self.roots_in("~/.cursor")
 
 
 def _own_words(text: str) -> str | None:

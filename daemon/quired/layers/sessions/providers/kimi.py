@@ -1,7 +1,6 @@
 """Kimi Code. A session is a folder: `state.json`, and a log of events for each of its agents."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
 from quired.layers.sessions.providers.provider import Provider
@@ -197,11 +196,9 @@ class Kimi(Provider):
     source = "kimi"
     toolset = TOOLS
     resume = ("kimi", "--session", "{session}")
+    homes = ("${KIMI_CODE_HOME:-~/.kimi-code}",)
     inside = ("sessions",)
     layout = {r"[^/]+/[^/]+/agents/[^/]+/wire\.jsonl": Wire, r"[^/]+/[^/]+/state\.json": State}
-
-    def roots(self, environment: Mapping[str, str]) -> list[Path]:
-        return self.roots_in(environment.get("KIMI_CODE_HOME") or "~/.kimi-code")
 
 
 def _state(folder: Path) -> Record:

@@ -129,11 +129,12 @@ class Pi(Provider):
     source = "pi"
     toolset = TOOLS
     resume = ("pi", "--session", "{path}")
+    homes = ("${PI_CODING_AGENT_DIR:-~/.pi/agent}",)
     inside = ("sessions",)
     layout = {r".*\.jsonl": Entries}
 
     def roots(self, environment: Mapping[str, str]) -> list[Path]:
-        roots = self.roots_in(environment.get("PI_CODING_AGENT_DIR") or "~/.pi/agent")
+        roots = super().roots(environment)
         if folder := environment.get("PI_CODING_AGENT_SESSION_DIR"):
             roots.append(Path(folder).expanduser())
         return roots

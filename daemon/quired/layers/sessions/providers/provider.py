@@ -3,11 +3,11 @@
 import os
 import re
 import stat
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import ClassVar
 
+from quire_protocol.address import agent_path
 from quired.core.files import signature_of
 from quired.layers.sessions.reading.batches import Transcript
 from quired.layers.sessions.reading.calls import Toolset
@@ -15,13 +15,15 @@ from quired.layers.sessions.reading.formats import FileFormat, JsonLines
 from quired.layers.sessions.reading.reader import Reader
 
 
-class Provider(ABC):
+class Provider:
     source: ClassVar[str]
     version: ClassVar[int] = 1
     """Raise it when a release reads more from the same files: they are then read again."""
     toolset: ClassVar[Toolset]
     resume: ClassVar[tuple[str, ...]] = ()
     """The command, if any, that resumes a `{session}`, named without our prefix, or a `{path}`."""
+    homes: ClassVar[tuple[str, ...]]
+    """Where the agent's own folder may be, each for `agent_path`."""
     inside: ClassVar[tuple[str, ...]]
     """The roots in the agent's own folder. Nothing else is looked at: logins are kept there."""
     depth: ClassVar[int] = 8
@@ -29,9 +31,10 @@ class Provider(ABC):
     layout: ClassVar[Mapping[str, type[Reader]]]
     """The reader for each pattern of a path below a root. The first that matches counts."""
 
-    @abstractmethod
     def roots(self, environment: Mapping[str, str]) -> list[Path]:
         """Where the agent keeps transcripts, going by `environment`. They need not exist."""
+        folders = (agent_path(home, environment) for home in self.homes)
+        return [root for folder in folders for root in self.roots_in(folder)]
 
     def file_format(self, path: str) -> FileFormat:
         """How the messages in `path` are kept."""

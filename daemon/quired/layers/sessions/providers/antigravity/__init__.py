@@ -3,7 +3,6 @@
 import ntpath
 import os
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
 from quired.layers.sessions.providers.antigravity import origins
@@ -36,7 +35,6 @@ TOOLS = Toolset(
     r"\A\s*The command (?:exited with code|failed with exit code:) (-?\d{1,9})",
 )
 
-_PROGRAMS = ("antigravity-cli", "antigravity", "antigravity-ide")
 _TIMES = re.compile(r"\A(?:(?:Created|Completed) At: .*\n?)+")
 _ANSWER = re.compile(r"^A\d+: ", re.MULTILINE)
 _MODEL = re.compile(r"`Model Selection` from .{1,80}? to (.{1,80}?)\. No need")
@@ -120,12 +118,10 @@ class Antigravity(Provider):
     source = "antigravity"
     toolset = TOOLS
     resume = ("agy", "--conversation", "{session}")
+    homes = ("~/.gemini/antigravity-cli", "~/.gemini/antigravity", "~/.gemini/antigravity-ide")
     inside = ("brain",)
     depth = 3
     layout = {r"[^/]+/\.system_generated/logs/transcript(_full)?\.jsonl": Steps}
-
-    def roots(self, environment: Mapping[str, str]) -> list[Path]:
-        return [root for name in _PROGRAMS for root in self.roots_in(f"~/.gemini/{name}")]
 
     def successor(self, path: str) -> str | None:
         """`transcript.jsonl` has long fields cut."""

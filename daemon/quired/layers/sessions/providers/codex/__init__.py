@@ -1,6 +1,5 @@
 """Codex."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from quired.layers.sessions.providers.codex import family
@@ -23,11 +22,9 @@ class Codex(Provider):
     source = "codex"
     toolset = TOOLS
     resume = ("codex", "resume", "{session}")
+    homes = ("${CODEX_HOME:-~/.codex}",)
     inside = ("sessions", "archived_sessions", "session_index.jsonl")
     layout = {r"(.*/)?rollout-[^/]+\.jsonl(\.zst)?": Rollout, r"session_index\.jsonl": ThreadNames}
-
-    def roots(self, environment: Mapping[str, str]) -> list[Path]:
-        return self.roots_in(environment.get("CODEX_HOME") or "~/.codex")
 
     def successor(self, path: str) -> str | None:
         return path.removesuffix(".zst") if path.endswith(".zst") else None

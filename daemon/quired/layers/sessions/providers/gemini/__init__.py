@@ -1,9 +1,5 @@
 """Gemini CLI."""
 
-import os
-from collections.abc import Mapping
-from pathlib import Path
-
 from quired.layers.sessions.providers.gemini.chat import Chat
 from quired.layers.sessions.providers.gemini.messages import TOOLS
 from quired.layers.sessions.providers.provider import Provider
@@ -38,11 +34,9 @@ class Gemini(Provider):
     source = "gemini"
     toolset = TOOLS
     resume = ("gemini", "--resume", "{session}")
+    homes = ("${GEMINI_CLI_HOME:-~}/.gemini",)
     inside = ("tmp",)
     layout = {r"[^/]+/chats/([^/]+/)?[^/]+\.jsonl": Chat, r"[^/]+/chats/.+\.json": OldChat}
-
-    def roots(self, environment: Mapping[str, str]) -> list[Path]:
-        return self.roots_in(os.path.join(environment.get("GEMINI_CLI_HOME") or "~", ".gemini"))
 
     def file_format(self, path: str) -> FileFormat:
         return OldChat.file_format if path.endswith(".json") else JsonLines()

@@ -1,6 +1,5 @@
 """OpenCode. Each session counts as one transcript."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -25,12 +24,12 @@ class OpenCode(Provider):
     source = "opencode"
     toolset = TOOLS
     resume = ("opencode", "--session", "{session}")
+    homes = ("${XDG_DATA_HOME:-~/.local/share}/opencode",)
     inside = ("opencode.db", "storage")
     layout = {r"session/[^/]+/[^/]+\.json": FolderMessageReader}
 
     def roots(self, environment: Mapping[str, str]) -> list[Path]:
-        folder = os.path.join(environment.get("XDG_DATA_HOME") or "~/.local/share", "opencode")
-        roots = self.roots_in(folder)
+        roots = super().roots(environment)
         named = environment.get("OPENCODE_DB")
         return [*roots, roots[0].parent / named] if named else roots
 

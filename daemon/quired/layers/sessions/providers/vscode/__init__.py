@@ -1,8 +1,6 @@
 """Copilot Chat in VS Code."""
 
-import os
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -30,6 +28,7 @@ TOOLS = Toolset(
     r"Command exited with code (-?\d{1,9})\s*\Z",
 )
 
+_SETTINGS = ("${XDG_CONFIG_HOME:-~/.config}", "~/Library/Application Support")
 _EDITIONS = ("Code", "Code - Insiders", "VSCodium")
 _SERVERS = ("~/.vscode-server/data", "~/.vscode-server-insiders/data")
 _DRIVE = re.compile(r"/[A-Za-z]:")
@@ -93,17 +92,10 @@ class ChatSession(Reader):
 class VSCode(Provider):
     source = "vscode"
     toolset = TOOLS
+    homes = (*(f"{folder}/{edition}" for folder in _SETTINGS for edition in _EDITIONS), *_SERVERS)
     inside = ("User/workspaceStorage", "User/globalStorage/emptyWindowChatSessions")
     depth = 2
     layout = {r"([^/]+/chatSessions/)?[^/]+\.jsonl?": ChatSession}
-
-    def roots(self, environment: Mapping[str, str]) -> list[Path]:
-        settings = (
-            environment.get("XDG_CONFIG_HOME") or "~/.config",
-            "~/Library/Application Support",
-        )
-        folders = [os.path.join(folder, edition) for folder in settings for edition in _EDITIONS]
-        return [root for folder in (*folders, *_SERVERS) for root in self.roots_in(folder)]
 
     def file_format(self, path: str) -> FileFormat:
         return ChatSession.file_format
