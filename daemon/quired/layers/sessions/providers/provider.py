@@ -11,7 +11,7 @@ from quire_protocol.address import agent_path
 from quired.core.files import signature_of
 from quired.layers.sessions.reading.batches import Transcript
 from quired.layers.sessions.reading.calls import Toolset
-from quired.layers.sessions.reading.formats import FileFormat, JsonLines
+from quired.layers.sessions.reading.formats import FileFormat
 from quired.layers.sessions.reading.reader import Reader
 
 
@@ -37,8 +37,9 @@ class Provider:
         return [root for folder in folders for root in self.roots_in(folder)]
 
     def file_format(self, path: str) -> FileFormat:
-        """How the messages in `path` are kept."""
-        return JsonLines()
+        """How the messages in `path`, one of its transcripts, are kept."""
+        readers = (reader for at, reader in self.layout.items() if re.search(f"/{at}$", path))
+        return next(readers, Reader).file_format
 
     def successor(self, path: str) -> str | None:
         """A file that, if it exists, holds the same transcript in a later or fuller form."""

@@ -3,14 +3,7 @@
 from quired.layers.sessions.providers.gemini.chat import Chat
 from quired.layers.sessions.providers.gemini.messages import TOOLS
 from quired.layers.sessions.providers.provider import Provider
-from quired.layers.sessions.reading.formats import (
-    Assembled,
-    FileFormat,
-    JsonDocument,
-    JsonLines,
-    Position,
-    Record,
-)
+from quired.layers.sessions.reading.formats import Assembled, JsonDocument, Position, Record
 from quired.layers.sessions.reading.values import tables
 
 
@@ -37,9 +30,6 @@ class Gemini(Provider):
     homes = ("${GEMINI_CLI_HOME:-~}/.gemini",)
     inside = ("tmp",)
     layout = {r"[^/]+/chats/([^/]+/)?[^/]+\.jsonl": Chat, r"[^/]+/chats/.+\.json": OldChat}
-
-    def file_format(self, path: str) -> FileFormat:
-        return OldChat.file_format if path.endswith(".json") else JsonLines()
 
     def successor(self, path: str) -> str | None:
         return f"{path}l" if path.endswith(".json") else None

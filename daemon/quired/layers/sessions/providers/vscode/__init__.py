@@ -8,7 +8,7 @@ from quired.layers.sessions.providers.provider import Provider
 from quired.layers.sessions.providers.vscode.log import ChatLog
 from quired.layers.sessions.providers.vscode.responses import Round, rounds_of
 from quired.layers.sessions.reading.calls import Toolset
-from quired.layers.sessions.reading.formats import FileFormat, JsonDocument, Record, first_record
+from quired.layers.sessions.reading.formats import JsonDocument, Record, first_record
 from quired.layers.sessions.reading.reader import UNCOUNTED, Reader, Rows, Tokens
 from quired.layers.sessions.reading.rows import Amendment, TitleRank
 from quired.layers.sessions.reading.values import number, parsed, string, table, text_of, total
@@ -96,9 +96,6 @@ class VSCode(Provider):
     inside = ("User/workspaceStorage", "User/globalStorage/emptyWindowChatSessions")
     depth = 2
     layout = {r"([^/]+/chatSessions/)?[^/]+\.jsonl?": ChatSession}
-
-    def file_format(self, path: str) -> FileFormat:
-        return ChatSession.file_format
 
     def successor(self, path: str) -> str | None:
         return f"{path}l" if path.endswith(".json") else None
