@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import apsw
-from msgspec.structs import asdict
+from msgspec.structs import asdict, fields
 
 from quired.layers.sessions.reading.batches import Batch
 from quired.layers.sessions.reading.rows import Row, Session, folder_slug
@@ -69,7 +69,9 @@ def _script(kind: type[Row]) -> str:
         WITH decoded AS MATERIALIZED (SELECT key, jsonb(value) AS fields FROM json_each(:rows)),
              incoming AS (SELECT key AS ordinal, {columns} FROM decoded)
     """
-    statements = section.partition("\n")[2].strip().removesuffix(";").split(";\n")
+    optional = (each.name for each in fields(kind) if not each.required)
+    given = ", ".join(f"{name} = coalesce(excluded.{name}, {name})" for name in optional)
+    statements = section.partition("\n")[2].format(given=given).rstrip("\n;").split(";\n")
     return ";".join(incoming + statement for statement in statements)
 
 

@@ -1,5 +1,6 @@
 -- How each kind of row in reading/rows.py is stored. `incoming` holds the rows of that kind, in
 -- the order of their file; :session, :agent, :source and :file describe the batch.
+-- `{given}` updates those of the kind's optional fields that the row has a value for.
 -- A `WHERE true` keeps ON CONFLICT from being read as part of a join.
 
 -- kind: Message
@@ -129,32 +130,14 @@ INSERT INTO workflows
 SELECT run_id, :session, task_id, script, result_json, timestamp, agent_count, duration_ms,
        total_tokens, status, workflow_name
 FROM incoming WHERE :agent IS NOT NULL OR EXISTS (SELECT 1 FROM sessions WHERE id = :session)
-ON CONFLICT (run_id) DO UPDATE SET
-    task_id = coalesce(excluded.task_id, task_id),
-    script = coalesce(excluded.script, script),
-    result_json = coalesce(excluded.result_json, result_json),
-    timestamp = coalesce(excluded.timestamp, timestamp),
-    agent_count = coalesce(excluded.agent_count, agent_count),
-    duration_ms = coalesce(excluded.duration_ms, duration_ms),
-    total_tokens = coalesce(excluded.total_tokens, total_tokens),
-    status = coalesce(excluded.status, status),
-    workflow_name = coalesce(excluded.workflow_name, workflow_name);
+ON CONFLICT (run_id) DO UPDATE SET {given};
 
 -- kind: WorkflowAgent
 INSERT INTO workflow_agents
 SELECT agent_id, run_id, :session, agent_type, description, phase, label, model, state,
        duration_ms, tokens, tool_calls
 FROM incoming WHERE :agent IS NOT NULL OR EXISTS (SELECT 1 FROM sessions WHERE id = :session)
-ON CONFLICT (agent_id) DO UPDATE SET
-    agent_type = coalesce(excluded.agent_type, agent_type),
-    description = coalesce(excluded.description, description),
-    phase = coalesce(excluded.phase, phase),
-    label = coalesce(excluded.label, label),
-    model = coalesce(excluded.model, model),
-    state = coalesce(excluded.state, state),
-    duration_ms = coalesce(excluded.duration_ms, duration_ms),
-    tokens = coalesce(excluded.tokens, tokens),
-    tool_calls = coalesce(excluded.tool_calls, tool_calls);
+ON CONFLICT (agent_id) DO UPDATE SET {given};
 
 -- kind: Title
 UPDATE sessions SET title = t.title, title_rank = t.rank
