@@ -65,7 +65,8 @@ class LazyGroup(TyperGroup):
                 ctx.fail(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?")
             return None
         module = importlib.import_module(f"quire.cli.commands.{_PLACES[cmd_name]}")
-        command: Any = typer.main.get_group(module.app).commands[cmd_name]
+        group = typer.main.get_group(module.app)
+        command: Any = group if group.name == cmd_name else group.commands[cmd_name]
         if cmd_name in help.EVERYDAY:
             command.epilog = f"Example: {help.EVERYDAY[cmd_name][1]}"
         return with_shared_options(command)

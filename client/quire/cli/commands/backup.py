@@ -12,12 +12,12 @@ from quire.display import revealed
 from quire_protocol.errors import QuireError
 from quire_protocol.methods import backups
 
-app = typer.Typer()
-backup = typer.Typer(help="Back up and restore all that git does not hold.", no_args_is_help=True)
-app.add_typer(backup, name="backup")
+app = typer.Typer(
+    name="backup", help="Back up and restore all that git does not hold.", no_args_is_help=True
+)
 
 
-@backup.command()
+@app.command()
 def create(
     keep: Annotated[
         int, typer.Option(min=1, metavar="N", help="How many manual backups stay in the home.")
@@ -31,19 +31,17 @@ def create(
     ] = True,
 ) -> None:
     """Take a backup, while agents go on writing, and print its path."""
-
     target = None if path is None else os.path.abspath(path)
     present(backups.CREATE, render.taken, output=target, keep=keep, sessions=sessions)
 
 
-@backup.command("list")
+@app.command("list")
 def list_backups() -> None:
     """List the backups in the home, the newest first."""
-
     present(backups.LIST, render.listing)
 
 
-@backup.command()
+@app.command()
 def restore(
     path: Annotated[str, typer.Argument(metavar="PATH", help="The backup.")],
     force: Annotated[bool, typer.Option("--force", help="Do not ask.")] = False,

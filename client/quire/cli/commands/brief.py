@@ -20,7 +20,6 @@ def brief(
     budget: Annotated[int | None, typer.Option(min=1, help="The most words to print.")] = None,
 ) -> None:
     """Say where the work stands, as an agent is told at the start of a session."""
-
     present(brief_methods.BRIEF, partial(render.brief, budget=budget), budget=budget)
 
 

@@ -16,18 +16,18 @@ from quire_protocol.address import LOG, default_home, socket_path
 from quire_protocol.errors import QuireError
 from quire_protocol.methods import daemon as daemon_methods
 
-app = typer.Typer()
-daemon = typer.Typer(help="Control the daemon. Any command starts it.", no_args_is_help=True)
-app.add_typer(daemon, name="daemon")
+app = typer.Typer(
+    name="daemon", help="Control the daemon. Any command starts it.", no_args_is_help=True
+)
 
 
-@daemon.command()
+@app.command()
 def start() -> None:
     """Start the daemon, unless it is running."""
     present(daemon_methods.STATUS, render.daemon_status)
 
 
-@daemon.command()
+@app.command()
 def stop() -> None:
     """Let the daemon finish the requests under way, and end it."""
     pid = _stop()
@@ -35,14 +35,14 @@ def stop() -> None:
     output.present({"stopped": pid is not None, "pid": pid}, lambda _: output.note(message))
 
 
-@daemon.command()
+@app.command()
 def restart() -> None:
     """Stop the daemon and start it again, which rereads config.toml."""
     _stop()
     start()
 
 
-@daemon.command()
+@app.command()
 def status() -> None:
     """Describe the daemon, without starting it. Exits 1 if it is not running."""
     try:
@@ -57,7 +57,7 @@ def status() -> None:
         raise typer.Exit(1) from None
 
 
-@daemon.command()
+@app.command()
 def logs(
     lines: Annotated[int, typer.Option("--lines", "-n", min=0, help="How many to show.")] = 50,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on as it grows.")] = False,

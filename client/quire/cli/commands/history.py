@@ -21,7 +21,6 @@ def log(
     patch: Annotated[bool, typer.Option("--patch", "-p", help="Show what changed.")] = False,
 ) -> None:
     """List every version of a record, with when it was believed and when it was true."""
-
     present(timeline.LOG, partial(render.log, patch=patch), id=id)
 
 

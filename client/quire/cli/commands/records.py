@@ -94,7 +94,6 @@ def list_records(
     include_future: options.IncludeFuture = False,
 ) -> None:
     """List records: id, status, kind, scope and title."""
-
     present(records.LIST, render.listing, **ctx.params)
 
 

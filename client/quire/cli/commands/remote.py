@@ -11,12 +11,12 @@ from quire.cli.render import remote as render
 from quire.cli.shared import shared
 from quire_protocol.methods import remote as methods
 
-app = typer.Typer()
-remote = typer.Typer(help="Carry your records to your other machines.", no_args_is_help=True)
-app.add_typer(remote, name="remote")
+app = typer.Typer(
+    name="remote", help="Carry your records to your other machines.", no_args_is_help=True
+)
 
 
-@remote.command()
+@app.command()
 def add(
     url: Annotated[
         str, typer.Argument(metavar="URL", help="A private git repository, only for Quire.")
@@ -35,19 +35,19 @@ def add(
     output.note("Added. Run `quire remote sync`, or wait for the schedule.")
 
 
-@remote.command()
+@app.command()
 def sync() -> None:
     """Send this machine's changes, and take in those of the others."""
     present(methods.SYNC, render.synced)
 
 
-@remote.command()
+@app.command()
 def status() -> None:
     """Show what is carried, what is not sent yet, and what waits for a clone."""
     present(methods.STATUS, render.status)
 
 
-@remote.command()
+@app.command()
 def remove() -> None:
     """Stop syncing. The records stay, both here and on the remote."""
     present(methods.REMOVE, render.removed)

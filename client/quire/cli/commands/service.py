@@ -12,14 +12,12 @@ from quire.cli.render import setup as render
 from quire.service import install as installing
 from quire_protocol.address import default_home
 
-app = typer.Typer()
-service = typer.Typer(
-    help="Keep the daemon running under systemd or launchd.", no_args_is_help=True
+app = typer.Typer(
+    name="service", help="Keep the daemon running under systemd or launchd.", no_args_is_help=True
 )
-app.add_typer(service, name="service")
 
 
-@service.command()
+@app.command()
 def install(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the files.")] = False,
 ) -> None:
@@ -28,7 +26,7 @@ def install(
     _present(installing.changes(home) if dry_run else installing.install(home), dry_run)
 
 
-@service.command()
+@app.command()
 def uninstall() -> None:
     """Stop the service and remove it. Commands then start the daemon on demand again."""
     changes = installing.uninstall(_own_home())
@@ -37,7 +35,7 @@ def uninstall() -> None:
         output.note("No service is installed for this home.")
 
 
-@service.command()
+@app.command()
 def status() -> None:
     """Say whether the service is installed, and how it is. Exits 1 if it is not installed."""
     home = default_home()
@@ -63,6 +61,5 @@ def _own_home() -> str:
 
 
 def _present(changes: list[Change], dry_run: bool) -> None:
-
     files = [{"path": str(c.path), "action": c.action, "diff": c.diff()} for c in changes]
     output.present({"dry_run": dry_run, "files": files}, render.own_files)

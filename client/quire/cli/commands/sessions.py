@@ -20,14 +20,13 @@ from quire.cli.render import sessions_changes as render_changes
 from quire.cli.shared import shared
 from quire.display import revealed
 from quire_protocol.errors import QuireError
-from quire_protocol.methods import digests, sessions_changes
-from quire_protocol.methods import sessions as sessions_methods
+from quire_protocol.methods import digests, sessions, sessions_changes
 from quire_protocol.methods.sessions import SessionMessage, SessionResumption
 from quire_protocol.methods.sessions_changes import AppendedMessage
 
-app = typer.Typer()
-sessions = typer.Typer(help="What agents and people said and did.", no_args_is_help=True)
-app.add_typer(sessions, name="sessions")
+app = typer.Typer(
+    name="sessions", help="What agents and people said and did.", no_args_is_help=True
+)
 
 SessionId = Annotated[str, typer.Argument(metavar="SESSION", help="An id, or a part of it.")]
 Uuid = Annotated[str, typer.Argument(metavar="UUID", help="A message's uuid.")]
@@ -63,14 +62,14 @@ def _filters(
     """The options that most of these commands share."""
 
 
-@sessions.command("list")
+@app.command("list")
 @options.takes(_filters)
 def list_sessions(limit: Limit = 50, **filters: Any) -> None:
     """List sessions, the latest first."""
-    present(sessions_methods.LIST, render.listing, limit=limit, **filters)
+    present(sessions.LIST, render.listing, limit=limit, **filters)
 
 
-@sessions.command("show")
+@app.command("show")
 def show_session(
     ctx: typer.Context,
     id: SessionId,
@@ -101,23 +100,23 @@ def show_session(
         render_digests.markdown(call(digests.DIGEST, id=id))
         render_digests.conversation(_pages(wanted, is_whole=limit is None))
     else:
-        present(sessions_methods.SHOW, render.thread, **wanted)
+        present(sessions.SHOW, render.thread, **wanted)
 
 
 def _pages(wanted: dict[str, Any], *, is_whole: bool) -> Iterator[SessionMessage]:
     while True:
-        page = call(sessions_methods.SHOW, **wanted)
+        page = call(sessions.SHOW, **wanted)
         yield from page.messages
         wanted = wanted | {"offset": page.offset + wanted["limit"]}
         if not is_whole or wanted["offset"] >= page.total:
             return
 
 
-@sessions.command()
+@app.command()
 def resume(id: SessionId) -> None:
     """Go on with a session in the agent that ran it, in its folder."""
     require_person("resume a session")
-    present(sessions_methods.RESUME, _become_agent, id=id)
+    present(sessions.RESUME, _become_agent, id=id)
 
 
 def _become_agent(resumption: SessionResumption) -> None:
@@ -131,7 +130,7 @@ def _become_agent(resumption: SessionResumption) -> None:
     os.execve(program, arguments, os.environ | {"PWD": os.path.abspath(folder)})
 
 
-@sessions.command()
+@app.command()
 @options.takes(_filters)
 def search(
     query: Annotated[list[str], typer.Argument(help="Plain words.")],
@@ -145,7 +144,7 @@ def search(
 ) -> None:
     """Find past messages, each with its neighbours."""
     present(
-        sessions_methods.SEARCH,
+        sessions.SEARCH,
         render.hits,
         query=" ".join(query),
         tools=tools,
@@ -156,7 +155,7 @@ def search(
     )
 
 
-@sessions.command()
+@app.command()
 def context(
     ctx: typer.Context,
     id: Uuid,
@@ -165,10 +164,10 @@ def context(
     include_inactive: Inactive = False,
 ) -> None:
     """Read a message among its neighbours, with its session, subagent and workflow."""
-    present(sessions_methods.CONTEXT, render.context, **ctx.params)
+    present(sessions.CONTEXT, render.context, **ctx.params)
 
 
-@sessions.command()
+@app.command()
 def trace(
     ctx: typer.Context,
     id: Uuid,
@@ -177,10 +176,10 @@ def trace(
     limit: Limit = 500,
 ) -> None:
     """Follow a message back through its parents, and print them from the root down."""
-    present(sessions_methods.TRACE, render.trace, **ctx.params)
+    present(sessions.TRACE, render.trace, **ctx.params)
 
 
-@sessions.command()
+@app.command()
 def raw(
     ctx: typer.Context,
     id: Uuid,
@@ -188,31 +187,31 @@ def raw(
     limit: Annotated[int, typer.Option(min=1, help="The most characters.")] = 10_000,
 ) -> None:
     """Print a message's record as its transcript has it, less any secrets."""
-    present(sessions_methods.RAW, render.raw, **ctx.params)
+    present(sessions.RAW, render.raw, **ctx.params)
 
 
-@sessions.command()
+@app.command()
 @options.takes(_filters)
 def overview(limit: Limit = 8, **filters: Any) -> None:
     """See the latest sessions, and the totals of each project and provider."""
-    present(sessions_methods.OVERVIEW, render.overview, limit=limit, **filters)
+    present(sessions.OVERVIEW, render.overview, limit=limit, **filters)
 
 
-@sessions.command()
+@app.command()
 @options.takes(_filters)
 def summaries(limit: Limit = 50, **filters: Any) -> None:
     """List the summaries that agents wrote, the latest first."""
-    present(sessions_methods.SUMMARIES, render.summaries, limit=limit, **filters)
+    present(sessions.SUMMARIES, render.summaries, limit=limit, **filters)
 
 
-@sessions.command()
+@app.command()
 @options.takes(_filters)
 def subagents(limit: Limit = 50, **filters: Any) -> None:
     """List subagents, with their tasks and costs."""
-    present(sessions_methods.SUBAGENTS, render.subagents, limit=limit, **filters)
+    present(sessions.SUBAGENTS, render.subagents, limit=limit, **filters)
 
 
-@sessions.command()
+@app.command()
 @options.takes(_filters)
 def workflows(
     run: Annotated[str | None, typer.Argument(help="Show this run's tree.")] = None,
@@ -221,12 +220,12 @@ def workflows(
 ) -> None:
     """List workflow runs, or show one with its agents."""
     if run:
-        present(sessions_methods.WORKFLOW, render.workflow, id=run)
+        present(sessions.WORKFLOW, render.workflow, id=run)
     else:
-        present(sessions_methods.WORKFLOWS, render.workflows, limit=limit, **filters)
+        present(sessions.WORKFLOWS, render.workflows, limit=limit, **filters)
 
 
-@sessions.command()
+@app.command()
 @options.takes(_filters)
 def files(
     path: Annotated[str, typer.Argument(help="A file, or a folder for all that is in it.")],
@@ -236,17 +235,17 @@ def files(
     """List the tool calls that read or changed a file, the oldest first."""
     # One that is not here is taken as relative to the project.
     path = os.path.abspath(path) if os.path.lexists(path) and not filters["project"] else path
-    present(sessions_methods.FILES, render.file_history, path=path, limit=limit, **filters)
+    present(sessions.FILES, render.file_history, path=path, limit=limit, **filters)
 
 
-@sessions.command()
+@app.command()
 @options.takes(_filters)
 def failures(limit: Limit = 50, **filters: Any) -> None:
     """List failed tool calls, each with what was said next."""
-    present(sessions_methods.FAILURES, render.failures, limit=limit, **filters)
+    present(sessions.FAILURES, render.failures, limit=limit, **filters)
 
 
-@sessions.command()
+@app.command()
 @options.takes(_filters)
 def usage(
     by: Annotated[
@@ -260,10 +259,10 @@ def usage(
     for name in dimensions:
         if name not in render.DIMENSIONS:
             raise output.usage_error(f"--by takes {', '.join(render.DIMENSIONS)}, not {name!r}.")
-    present(sessions_methods.USAGE, render.usage, by=dimensions, **filters)
+    present(sessions.USAGE, render.usage, by=dimensions, **filters)
 
 
-@sessions.command()
+@app.command()
 def sql(
     query: Annotated[str, typer.Argument(help="One SELECT or WITH; `-` reads it from stdin.")],
     values: Annotated[
@@ -276,7 +275,7 @@ def sql(
 ) -> None:
     """Run one read-only query over the session tables."""
     present(
-        sessions_methods.SQL,
+        sessions.SQL,
         render.rows,
         sql=_stdin() if query == "-" else query,
         params=[_bound(value) for value in values or ()],
@@ -287,7 +286,7 @@ def sql(
     )
 
 
-@sessions.command()
+@app.command()
 def append(
     text: Annotated[str | None, typer.Argument(help="What was said; else read stdin.")] = None,
     role: Annotated[
@@ -320,7 +319,7 @@ def append(
     )
 
 
-@sessions.command()
+@app.command()
 def forget(
     session: Annotated[str | None, typer.Argument(help="A session's id, or a part of it.")] = None,
     project: options.InProject = None,
@@ -354,13 +353,13 @@ def forget(
     output.present(erase(dry_run=dry_run), render_changes.forgotten)
 
 
-@sessions.command()
+@app.command()
 def attach(folder: RecordedFolder) -> None:
     """Count the sessions of a folder, now and later, as this project's."""
     present(sessions_changes.ATTACH, render_changes.refiled, folder=_whole_path(folder))
 
 
-@sessions.command()
+@app.command()
 def detach(folder: RecordedFolder) -> None:
     """Take the sessions of a folder out of the project that they joined, and keep them out."""
     present(sessions_changes.DETACH, render_changes.refiled, folder=_whole_path(folder))

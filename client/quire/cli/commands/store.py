@@ -128,7 +128,6 @@ def gc(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list them.")] = False,
 ) -> None:
     """Remove old logs, abandoned temporary files and unused vectors."""
-
     present(store_methods.GC, render.collected, dry_run=dry_run)
 
 

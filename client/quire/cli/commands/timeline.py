@@ -8,16 +8,16 @@ import typer
 from quire.cli import options
 from quire.cli.calls import present
 from quire.cli.render import timeline as render
-from quire_protocol.methods import timeline as timeline_methods
+from quire_protocol.methods import timeline
 
-app = typer.Typer()
-timeline = typer.Typer(help="Ask what was believed or true at some time.", no_args_is_help=True)
-app.add_typer(timeline, name="timeline")
+app = typer.Typer(
+    name="timeline", help="Ask what was believed or true at some time.", no_args_is_help=True
+)
 
 Limit = Annotated[int, typer.Option(min=1, help="The most rows.")]
 
 
-@timeline.command()
+@app.command()
 def snapshot(
     ctx: typer.Context,
     time: Annotated[
@@ -33,11 +33,10 @@ def snapshot(
     limit: Limit = 50,
 ) -> None:
     """List the records and entities as they were at a time."""
+    present(timeline.SNAPSHOT, partial(render.snapshot, limit=limit), **ctx.params)
 
-    present(timeline_methods.SNAPSHOT, partial(render.snapshot, limit=limit), **ctx.params)
 
-
-@timeline.command()
+@app.command()
 def changes(
     ctx: typer.Context,
     since: Annotated[str, options.time_option("The time to compare with.")] = "1h",
@@ -45,11 +44,10 @@ def changes(
     limit: Limit = 50,
 ) -> None:
     """List what is new, changed and removed since a time."""
+    present(timeline.CHANGES, render.changes, **ctx.params)
 
-    present(timeline_methods.CHANGES, render.changes, **ctx.params)
 
-
-@timeline.command()
+@app.command()
 def late(
     ctx: typer.Context,
     min_delay_minutes: Annotated[int, typer.Option(min=0, help="The least lag.")] = 30,
@@ -57,20 +55,18 @@ def late(
     limit: Limit = 50,
 ) -> None:
     """List the records that were learned long after they became true, worst first."""
-
     present(
-        timeline_methods.LATE,
+        timeline.LATE,
         partial(render.late, min_delay_minutes=min_delay_minutes, limit=limit),
         **ctx.params,
     )
 
 
-@timeline.command()
+@app.command()
 def lag(
     ctx: typer.Context,
     days: Annotated[int, typer.Option(min=1, help="Only what was learned in these days.")] = 7,
     kinds: options.Kinds = None,
 ) -> None:
     """Summarise how long it took to learn the records that have a --valid-from."""
-
-    present(timeline_methods.LAG, render.lag, **ctx.params)
+    present(timeline.LAG, render.lag, **ctx.params)

@@ -5,17 +5,14 @@ import typer
 from quire.cli.commands.graph import reads, skills, tasks, upkeep, writes
 from quire.cli.commands.graph.conventions import Format
 
-graph = typer.Typer()
+app = typer.Typer(name="graph")
 for part in (writes, reads, upkeep):
-    graph.add_typer(part.app)
-graph.add_typer(tasks.app, name="tasks")
-graph.add_typer(skills.app, name="skills")
-
-app = typer.Typer()
-app.add_typer(graph, name="graph")
+    app.add_typer(part.app)
+app.add_typer(tasks.app, name="tasks")
+app.add_typer(skills.app, name="skills")
 
 
-@graph.callback(invoke_without_command=True)
+@app.callback(invoke_without_command=True)
 def bare(ctx: typer.Context, format: Format = "json") -> None:
     """Entities, truths, relations, tasks and skills. Alone, it prints the lean graph."""
     if ctx.invoked_subcommand is None:

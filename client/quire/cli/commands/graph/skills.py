@@ -18,7 +18,6 @@ app = typer.Typer()
 @app.callback(invoke_without_command=True)
 def list_skills(ctx: typer.Context) -> None:
     """A library of skills from folders and git. Alone, it lists them by source."""
-
     if ctx.invoked_subcommand is None:
         present(graph_skills.LIST, render.library)
 

@@ -48,7 +48,6 @@ def list_tasks(epic: AnyEpic = None, format: Format = "json") -> None:
 @app.command()
 def board(epic: AnyEpic = None) -> None:
     """List tasks: name, column, title, and who holds each or what it waits for."""
-
     present(graph_tasks.BOARD, render.board, epic=epic)
 
 
