@@ -12,7 +12,6 @@ from typing import Self
 
 from quire.connection import Connection
 from quire.shells import sign_of_agent
-from quire.typed import send
 from quire_protocol.errors import QuireError
 from quire_protocol.method import Caller, Method, P, Params, R, ViewName
 from quire_protocol.methods import recall, receipts, records, review
@@ -52,7 +51,7 @@ class Quire:
     def call(self, method: Method[..., P, R], params: P) -> R:
         """Call any method of `quire_protocol.methods`, as this connection's caller."""
         with self._lock:
-            return send(self._connection, method, params)
+            return self._connection.send(method, params)
 
     def search(
         self,

@@ -17,13 +17,15 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any, Self
 
+    from quire_protocol.method import A, Method, P, R
+
 _START_SECONDS = 60
 # Before each new try. A daemon that is stopping goes on refusing until it has closed its socket.
 _PAUSES = (0.01, 0.03, 0.1, 0.3, 1, 2, 4)
 
 
 class Connection:
-    """Calls methods by name, with plain JSON values. For one thread at a time.
+    """Calls methods by their declarations, or by name with plain JSON. For one thread at a time.
 
     `timeout` bounds each call, including any start of the daemon. `environment` selects the home,
     and is what a daemon that this connection starts inherits.
@@ -49,8 +51,21 @@ class Connection:
         self._deadline: float | None = None
         self._has_replaced = False
 
+    def ask(self, method: Method[A, P, R], /, *args: A.args, **fields: A.kwargs) -> R:
+        return self.send(method, method.params(*args, **fields))
+
+    def send(self, method: Method[..., P, R], params: P) -> R:
+        import msgspec
+
+        arguments = msgspec.to_builtins(params)
+        del arguments["caller"]  # the connection says who is calling
+        return msgspec.convert(self.call(method.name, **arguments), method.result)
+
     def call(self, method: str, /, **params: object) -> Any:
-        """The result of `method`. Params that are None are left out."""
+        """Call by name, as hooks and searches do: loading a declaration takes longer than they do.
+
+        Params that are None are left out.
+        """
         self._deadline = self._timeout and time.monotonic() + self._timeout
         given = {name: value for name, value in params.items() if value is not None}
         for pause in (*_PAUSES, 0):

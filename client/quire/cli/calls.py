@@ -53,10 +53,8 @@ def call_by_name(method: str, /, **params: object) -> Any:
 
 
 def call(method: Method[A, P, R], /, *args: A.args, **fields: A.kwargs) -> R:
-    from quire.typed import typed_call
-
     with _reporting_notices() as daemon:
-        return typed_call(daemon, method, *args, **fields)
+        return daemon.ask(method, *args, **fields)
 
 
 def present(

@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 
 from quire.cli.calls import connect
 from quire.cli.render import admin as render
-from quire.typed import typed_call
 from quire_protocol.errors import QuireError
 from quire_protocol.methods import store
 
@@ -25,7 +24,7 @@ def showing_backlog(doing: str) -> Iterator[None]:
     def report() -> None:
         with suppress(QuireError), connect() as daemon:
             while not done.wait(0.5):
-                left = render.describe_backlog(typed_call(daemon, store.BACKLOG))
+                left = render.describe_backlog(daemon.ask(store.BACKLOG))
                 spinner.update(f"{doing}: {left}" if left else doing)
 
     with Console(stderr=True).status(doing) as spinner:

@@ -7,7 +7,6 @@ from quire.cli.progress import showing_backlog
 from quire.cli.render.standing import Standing
 from quire.setup import plan
 from quire.setup.places import is_present, known_hosts
-from quire.typed import typed_call
 from quire_protocol.errors import QuireError
 from quire_protocol.methods import digests, mistakes, sessions, store
 
@@ -20,7 +19,7 @@ def survey() -> Standing:
     with showing_backlog("Reading your agents' transcripts"):
         # If this fails for a reason other than time, so do the calls below.
         with suppress(QuireError), connect(timeout=_READING_SECONDS) as daemon:
-            typed_call(daemon, store.SYNC)
+            daemon.ask(store.SYNC)
         # Unless a project is named, the totals are those of all.
         project = call(store.STATUS).project
         root = project.root if project else None

@@ -7,7 +7,6 @@ from quire.connection import Connection
 from quire.display import local_time
 from quire.hosts import ARRIVALS, Host
 from quire.setup import plan
-from quire.typed import typed_call
 from quire_protocol.address import default_home
 from quire_protocol.errors import QuireError
 from quire_protocol.methods import sessions
@@ -38,7 +37,7 @@ def _changed(path: Path) -> str:
 def _has_worked_since(host: Host, time: str) -> bool:
     try:
         with Connection(caller="human", view="global") as daemon:
-            latest = typed_call(daemon, sessions.LIST, source=host.name, limit=1).sessions
+            latest = daemon.ask(sessions.LIST, source=host.name, limit=1).sessions
     except QuireError:
         return False  # the daemon's own findings say what is wrong with it
     return any((each.started_at or "") > time for each in latest)

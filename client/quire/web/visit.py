@@ -8,7 +8,6 @@ from msgspec import structs
 from starlette.responses import RedirectResponse, Response
 
 from quire.connection import Connection
-from quire.typed import send, typed_call
 from quire.web.site import Site
 from quire_protocol.errors import QuireError
 from quire_protocol.method import A, Method, P, R, ViewName
@@ -34,7 +33,7 @@ class Visit:
     @classmethod
     def begin(cls, site: Site, daemon: Connection, given: dict[str, str]) -> "Visit":
         """The address chooses the project, or else the folder in which the page was started."""
-        known = typed_call(daemon, browsing.PROJECTS)
+        known = daemon.ask(browsing.PROJECTS)
         projects, is_local = known.projects, known.view == "local"
         current = next((each for each in projects if each.is_current), None)
         visit = cls(site, daemon, given, projects, current, "local" if is_local else "project")
@@ -87,7 +86,7 @@ class Visit:
         checkout = self.project.checkout if self.project else None
         view = self.view if checkout else "global"
         params = structs.replace(method.params(*args, **fields), cwd=checkout, view=view)
-        return send(self.daemon, method, params)
+        return self.daemon.send(method, params)
 
     def link(self, *path: str, fragment: str = "", **query: object) -> str:
         """An address that keeps the choice of project, unless `query` makes another."""

@@ -11,7 +11,6 @@ from quire import autostart
 from quire.cli import output
 from quire.cli.calls import connect, present, require_person
 from quire.cli.render import admin as render
-from quire.typed import typed_call
 from quire_protocol.address import LOG, default_home, socket_path
 from quire_protocol.errors import QuireError
 from quire_protocol.methods import daemon as daemon_methods
@@ -47,7 +46,7 @@ def status() -> None:
     """Describe the daemon, without starting it. Exits 1 if it is not running."""
     try:
         with connect(autostart=False) as connection:
-            output.present(typed_call(connection, daemon_methods.STATUS), render.daemon_status)
+            output.present(connection.ask(daemon_methods.STATUS), render.daemon_status)
     except QuireError as error:
         if not error.details.get("stopped"):
             raise

@@ -16,7 +16,6 @@ from quire.cli.shared import shared
 from quire.connection import Connection
 from quire.demo.project import Shop
 from quire.throwaway import throwaway_environment
-from quire.typed import typed_call
 from quire_protocol.errors import QuireError
 from quire_protocol.methods import store
 
@@ -57,7 +56,7 @@ def demo(
         with connect() as daemon:
             shop.remember(daemon)
             try:
-                typed_call(daemon, store.SYNC, wait=True)
+                daemon.ask(store.SYNC, wait=True)
             except QuireError as error:
                 output.note((error.message, "yellow"))
         if ui:

@@ -13,7 +13,6 @@ from quire.cli.progress import showing_backlog
 from quire.cli.render import evaluation as render
 from quire.connection import Connection
 from quire.throwaway import throwaway_environment
-from quire.typed import typed_call
 from quire_protocol.errors import QuireError
 from quire_protocol.methods import evaluation, store
 from quire_protocol.methods.evaluation import Question
@@ -42,7 +41,7 @@ def evaluate(
         throwaway_environment() as environment,
         Connection(caller="human", environment=environment) as daemon,
     ):
-        report = typed_call(daemon, evaluation.CORPUS, limit=limit, budget=budget)
+        report = daemon.ask(evaluation.CORPUS, limit=limit, budget=budget)
     output.present(report, render.evaluation)
     if not report.passed:
         raise typer.Exit(1)
