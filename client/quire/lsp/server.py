@@ -18,7 +18,7 @@ from quire.client import Quire
 from quire.lsp import display
 from quire_protocol import VERSION
 from quire_protocol.errors import QuireError
-from quire_protocol.method import A, Caller, Method, P, R
+from quire_protocol.method import A, Method, P, R
 from quire_protocol.methods import receipts, records
 from quire_protocol.methods.receipts import SAFE_STATES, Citation
 from quire_protocol.methods.why import WHY, Origin
@@ -32,7 +32,6 @@ _NO_PROJECT = ("not_initialized", "path_denied")
 class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("quire", VERSION, types.TextDocumentSyncKind.Full)
-        self.caller: Caller = "human"
         self._published: dict[str, list[types.Diagnostic]] = {}
         self._fault: str | None = None
 
@@ -42,7 +41,7 @@ class Server(LanguageServer):
         """Call in the project that the document is in: one editor may have several open."""
 
         def work() -> R:
-            with Quire(_path(uri).parent, caller=self.caller, timeout=_TIMEOUT) as quire:
+            with Quire(_path(uri).parent, caller="human", timeout=_TIMEOUT) as quire:
                 return quire.call(method, method.params(*args, **fields))
 
         return await asyncio.to_thread(work)

@@ -51,6 +51,3 @@ def hook(
 ) -> None:
     """Answer a host's hook: its JSON on stdin, any context on stdout. Always exits 0."""
     # `quire.__main__` runs hooks without loading typer. This is here for help and completion.
-    from quire.hook import hook
-
-    hook([event, *(["--host", host] if host else []), *["--hold"] * hold], shared.view)

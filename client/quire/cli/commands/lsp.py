@@ -4,8 +4,6 @@ from typing import Annotated
 
 import typer
 
-from quire.cli.calls import is_agent
-
 app = typer.Typer()
 
 
@@ -18,5 +16,4 @@ def lsp(
     """Serve an editor over the Language Server Protocol, on stdin and stdout."""
     from quire.lsp.server import server
 
-    server.caller = "agent" if is_agent() else "human"
     server.start_io()
