@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from quire.web.text import local_day
 from quire_protocol.methods.digests import MainCommit, Recap, RecapProject, RecapSession
+from quire_protocol.times import local_day
 
 
 class Work(NamedTuple):

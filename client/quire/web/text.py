@@ -13,6 +13,7 @@ from markupsafe import Markup
 from quire.display import diff_lines, local_time, revealed
 from quire_protocol.outcomes import outcome_label, outcome_text
 from quire_protocol.text import command_outcome, count, short_id
+from quire_protocol.times import local_day
 
 FileLink = Callable[[str], str | None]
 """Gives the address of the page for `path`, `path:12` or `path#L12`, if there is one."""
@@ -79,10 +80,6 @@ def long_day(day: str) -> str:
     """2026-03-01 as Sunday 1 March 2026."""
     parsed = date.fromisoformat(day)
     return f"{parsed:%A} {parsed.day} {parsed:%B %Y}"
-
-
-def local_day(stamp: str | None) -> str:
-    return local_time(stamp)[:10]
 
 
 FILTERS: dict[str, Callable[..., Any]] = {

@@ -56,8 +56,8 @@ def _project(found: Standing) -> dict[str, str | None]:
     for newest in sorted(found.unfinished, key=lambda each: each.ended_at or "")[-1:]:
         share = f"{len(found.unfinished):,} of the last {len(overview.sessions):,}"
         facts["unfinished"] = f"{share}, most recently {short_id(newest.id)}  {newest.title or ''}"
-    records = {"active": counts.get("active"), "waiting for review": counts.get("candidate")}
-    facts["records"] = ", ".join(f"{n:,} {name}" for name, n in records.items() if n) or None
+    records = {"active": counts.get("active", 0), "waiting for review": counts.get("candidate", 0)}
+    facts["records"] = output.tally(**records) or None
     return facts
 
 

@@ -12,7 +12,7 @@ def feedback(judgment: Judgment) -> None:
 
 
 def health(report: Health) -> None:
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in report.by_kind.items())
+    kinds = output.tally(**report.by_kind)
     outcomes = ", ".join(f"{count:,} {name}" for name, count in report.feedback.items())
     output.facts(
         {
