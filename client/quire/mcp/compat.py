@@ -36,14 +36,4 @@ def _tool(method: Method[..., Any, Any]) -> Tool:
     )
 
 
-TOOLS = [
-    _tool(methods.CREATE_ENTITIES),
-    _tool(methods.CREATE_RELATIONS),
-    _tool(methods.ADD_OBSERVATIONS),
-    _tool(methods.DELETE_ENTITIES),
-    _tool(methods.DELETE_OBSERVATIONS),
-    _tool(methods.DELETE_RELATIONS),
-    _tool(methods.READ_GRAPH),
-    _tool(methods.SEARCH_NODES),
-    _tool(methods.OPEN_NODES),
-]
+TOOLS = [_tool(method) for method in methods.TOOLS]

@@ -4,9 +4,11 @@ They treat the graph in view as one, so a change goes to the store that holds th
 no cap on observations, a relation's ends need not exist, and a delete never complains.
 """
 
+from typing import Any
+
 from msgspec import Struct
 
-from quire_protocol.method import Params
+from quire_protocol.method import Method, Params
 from quire_protocol.methods.graph import Camel, Name, Relation, graph_read, graph_write
 
 
@@ -119,3 +121,8 @@ SEARCH_NODES = graph_read(
     "Find entities whose name, type or observations contain a text, in any case.",
 )
 OPEN_NODES = graph_read("compat.open_nodes", OpenNodesParams, NodeGraph, "Read entities by name.")
+
+TOOLS: tuple[Method[..., Any, Any], ...] = (
+    *(CREATE_ENTITIES, CREATE_RELATIONS, ADD_OBSERVATIONS, DELETE_ENTITIES, DELETE_OBSERVATIONS),
+    *(DELETE_RELATIONS, READ_GRAPH, SEARCH_NODES, OPEN_NODES),
+)

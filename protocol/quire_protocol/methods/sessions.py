@@ -420,7 +420,5 @@ FILES = _read("files", SessionFilesParams, SessionFileHistory, "List the tool ca
 FAILURES = _read("failures", SessionListParams, SessionFailures, "List failed tool calls.")
 USAGE = _read("usage", SessionUsageParams, SessionUsage, "Add up tokens.")
 SQL = _read("sql", SessionSqlParams, SessionSqlResult, "Run one SELECT over the session tables.")
+ACTIVITY = _read("activity", SessionScope, SessionActivity, "Count messages by day.")
 RESUME = Method("v1.sessions.resume", SessionIdParams, SessionResumption, "Say how to resume one.")
-ACTIVITY = Method(
-    "v1.sessions.activity", SessionScope, SessionActivity, "Count messages by day.", agents=True
-)
