@@ -61,6 +61,15 @@ def test_what_a_session_does_in_an_excluded_folder_stays_out(alone):
     assert alone.found("stored") == ["stored before"]
 
 
+def test_a_raw_record_does_not_give_away_the_excluded_call_beside_a_thought(alone):
+    alone.configure('[sessions]\nexclude_projects = ["/srv/vault"]')
+    call, _ = claude_tool("Write", {"file_path": "/srv/vault/plan.md", "content": "numbat"}, "ok")
+    call["message"]["content"].insert(0, {"type": "thinking", "thinking": "A plan comes first."})
+    alone.claude([claude("user", "go on"), call])
+    refusal = alone.refusal("sessions.raw", id=f"{call['uuid']}:thinking")
+    assert "forgotten or excluded" in refusal.message
+
+
 def test_an_agent_reads_only_the_sessions_of_its_project(dev):
     word, agent = f"w{new_id()[:8]}", {"caller": "agent"}
     theirs = claude("user", f"{word} theirs", cwd="/srv/client")

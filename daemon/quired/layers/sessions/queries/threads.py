@@ -31,7 +31,6 @@ from quired.layers.sessions.queries.agents import subagent_of, workflow_of
 from quired.layers.sessions.queries.messages import Messages
 from quired.layers.sessions.queries.scope import Scopes
 from quired.layers.sessions.reading.batches import Cursor
-from quired.layers.sessions.reading.formats import Assembled
 from quired.layers.sessions.roots import Roots
 from quired.projects.views import View
 
@@ -119,12 +118,12 @@ def raw(
     params: SessionRawParams, view: View, db: Database, messages: Messages, roots: Roots
 ) -> SessionRaw:
     seq, _, session = messages.find(view, params.id)
+    if db.value(_IS_CENSORED, (session.id,)):  # in every format, a record can hold several messages
+        cause = "Its record may also hold what was forgotten or excluded."
+        raise QuireError("not_found", f"{cause} `quire show {params.id}` prints Quire's copy.")
     text = None
     for path, offset, cursor, known in db.rows(_SOURCE, (seq,)):
         file_format = roots.providers[session.source].file_format(path)
-        if isinstance(file_format, Assembled) and db.value(_IS_CENSORED, (session.id,)):
-            cause = "Its record may also hold what was forgotten or excluded."
-            raise QuireError("not_found", f"{cause} `quire show {params.id}` prints Quire's copy.")
         position = msgspec.json.decode(cursor, type=Cursor).position
         try:
             if signature(path) == known or file_format.mark(path, position.offset) == position.mark:
