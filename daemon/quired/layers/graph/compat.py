@@ -17,109 +17,73 @@ from quire_protocol.methods.graph_compat import (
     OpenNodesParams,
     SearchNodesParams,
 )
-from quired.layers.graph.editor import Edit, Editor
+from quired.layers.graph.editor import Edit, editing
 from quired.layers.graph.reader import EntityRow, GraphReader, VisibleGraph
 from quired.layers.graph.walks import EITHER, FORWARD
 from quired.projects.views import View
 
 
-def create_entities(
-    params: CreateNodesParams, view: View, reader: GraphReader, editor: Editor
-) -> Nodes:
-    graph = reader.of(view)
-
-    def change(edit: Edit) -> Nodes:
-        created = []
-        for each in params.entities:
-            if not graph.get(each.name):
-                edit.observe(edit.create(graph.own, each.name, each.entity_type), each.observations)
-                created.append(each)
-        return Nodes(created)
-
-    return editor.apply(change)
+@editing
+def create_entities(params: CreateNodesParams, graph: VisibleGraph, edit: Edit) -> Nodes:
+    created = []
+    for each in params.entities:
+        if not graph.get(each.name):
+            edit.observe(edit.create(graph.own, each.name, each.entity_type), each.observations)
+            created.append(each)
+    return Nodes(created)
 
 
-def create_relations(
-    params: NodeRelationsParams, view: View, reader: GraphReader, editor: Editor
-) -> NodeRelations:
-    graph = reader.of(view)
-
-    def change(edit: Edit) -> NodeRelations:
-        known = set(graph.relations(FORWARD, {each.source for each in params.relations}))
-        created = [each for each in dict.fromkeys(params.relations) if each not in known]
-        for each in created:
-            edit.link(graph.own, each)
-        return NodeRelations(created)
-
-    return editor.apply(change)
+@editing
+def create_relations(params: NodeRelationsParams, graph: VisibleGraph, edit: Edit) -> NodeRelations:
+    known = set(graph.relations(FORWARD, {each.source for each in params.relations}))
+    created = [each for each in dict.fromkeys(params.relations) if each not in known]
+    for each in created:
+        edit.link(graph.own, each)
+    return NodeRelations(created)
 
 
-def add_observations(
-    params: NodeAdditionsParams, view: View, reader: GraphReader, editor: Editor
-) -> NodesAdded:
-    graph = reader.of(view)
-
-    def change(edit: Edit) -> NodesAdded:
-        results = []
-        for each in params.observations:
-            if not (row := graph.get(each.entity_name)):
-                raise QuireError("not_found", f"Entity with name {each.entity_name} not found")
-            known = set(edit.observations(row.id).values())
-            added = [content for content in each.contents if content not in known]
-            edit.observe(row.id, added)
-            results.append(NodeAdded(each.entity_name, added))
-        return NodesAdded(results)
-
-    return editor.apply(change)
+@editing
+def add_observations(params: NodeAdditionsParams, graph: VisibleGraph, edit: Edit) -> NodesAdded:
+    results = []
+    for each in params.observations:
+        if not (row := graph.get(each.entity_name)):
+            raise QuireError("not_found", f"Entity with name {each.entity_name} not found")
+        known = set(edit.observations(row.id).values())
+        added = [content for content in each.contents if content not in known]
+        edit.observe(row.id, added)
+        results.append(NodeAdded(each.entity_name, added))
+    return NodesAdded(results)
 
 
-def delete_entities(
-    params: DeleteNodesParams, view: View, reader: GraphReader, editor: Editor
-) -> NodesDeleted:
-    graph = reader.of(view)
-
-    def change(edit: Edit) -> None:
-        rows = graph.lookup(params.entity_names)
-        # A name may have relations and no entity.
-        for relation in graph.relations(EITHER, set(params.entity_names) - rows.keys()):
-            for store in view.stores:
-                edit.unlink(store.owner, relation)
-        for row in rows.values():
-            edit.remove(row)
-
-    editor.apply(change)
+@editing
+def delete_entities(params: DeleteNodesParams, graph: VisibleGraph, edit: Edit) -> NodesDeleted:
+    rows = graph.lookup(params.entity_names)
+    # A name may have relations and no entity.
+    for relation in graph.relations(EITHER, set(params.entity_names) - rows.keys()):
+        for owner in filter(None, (graph.own, graph.visibility.outer)):
+            edit.unlink(owner, relation)
+    for row in rows.values():
+        edit.remove(row)
     return NodesDeleted(True, "Entities deleted successfully")
 
 
+@editing
 def delete_observations(
-    params: NodeDeletionsParams, view: View, reader: GraphReader, editor: Editor
+    params: NodeDeletionsParams, graph: VisibleGraph, edit: Edit
 ) -> NodesDeleted:
-    graph = reader.of(view)
-
-    def change(edit: Edit) -> None:
-        for each in params.deletions:
-            if row := graph.get(each.entity_name):
-                lines = edit.observations(row.id).items()
-                edit.retract(
-                    row.id, [number for number, line in lines if line in each.observations]
-                )
-
-    editor.apply(change)
+    for each in params.deletions:
+        if row := graph.get(each.entity_name):
+            lines = edit.observations(row.id).items()
+            edit.retract(row.id, [number for number, line in lines if line in each.observations])
     return NodesDeleted(True, "Observations deleted successfully")
 
 
-def delete_relations(
-    params: NodeRelationsParams, view: View, reader: GraphReader, editor: Editor
-) -> NodesDeleted:
-    graph = reader.of(view)
-
-    def change(edit: Edit) -> None:
-        for each in params.relations:
-            for store in view.stores:
-                if each in graph.relations(FORWARD, [each.source]):
-                    edit.unlink(store.owner, each)
-
-    editor.apply(change)
+@editing
+def delete_relations(params: NodeRelationsParams, graph: VisibleGraph, edit: Edit) -> NodesDeleted:
+    for each in params.relations:
+        for owner in filter(None, (graph.own, graph.visibility.outer)):
+            if each in graph.relations(FORWARD, [each.source]):
+                edit.unlink(owner, each)
     return NodesDeleted(True, "Relations deleted successfully")
 
 

@@ -1,11 +1,13 @@
 """Changing the graph. Every write is an `Edit`: one transaction, made at one moment."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeVar, cast
 
 import apsw
 from msgspec.structs import asdict
 
+from quire_protocol.method import P, Params
 from quire_protocol.methods.graph import Relation
 from quire_protocol.times import stamp
 from quired.core.home import Home
@@ -13,8 +15,9 @@ from quired.db.database import Database
 from quired.index.words import subword_terms
 from quired.layers.graph.archive import SkillDump
 from quired.layers.graph.items import ENTITY_CHARACTERS, NAME, OBSERVATION, STAGED, TRUTH
-from quired.layers.graph.reader import EntityRow
+from quired.layers.graph.reader import EntityRow, GraphReader, VisibleGraph
 from quired.projects.store import GLOBAL
+from quired.projects.views import View
 
 T = TypeVar("T")
 
@@ -175,6 +178,15 @@ class Editor:
 
         if not self._read_only and self._db.value("SELECT 1 FROM graph_outdated LIMIT 1"):
             self.apply(reindex)
+
+
+def editing(change: Callable[[P, VisibleGraph, Edit], T]) -> Callable[..., T]:
+    """The handler of a method that is one change to the graph in view, and nothing else."""
+
+    def handler(params: Params, view: View, reader: GraphReader, editor: Editor) -> T:
+        return editor.apply(partial(change, cast(P, params), reader.of(view)))
+
+    return handler
 
 
 _CREATE = """

@@ -25,7 +25,7 @@ from quired.layers.graph.board import (
     natural,
     tasks_of,
 )
-from quired.layers.graph.editor import Edit, Editor
+from quired.layers.graph.editor import Edit, Editor, editing
 from quired.layers.graph.reader import EntityRow, GraphReader, VisibleGraph
 from quired.layers.graph.writes import require_text
 from quired.projects.views import View
@@ -85,21 +85,20 @@ def dispatch(
     return editor.apply(change)
 
 
-def release(params: TaskParams, view: View, reader: GraphReader, editor: Editor) -> TaskOutcome:
-    def change(edit: Edit) -> None:
-        task = _held(edit, reader.of(view), params)
-        if edit.truth(task, "status") != DISPATCHED:
-            raise QuireError(
-                "invalid_state", f"{params.task!r} is not {DISPATCHED}, so nobody holds it."
-            )
-        edit.observe(task, [f"{_claim(edit.truth(task, 'claimed_by'))} was released."])
-        _set_status(edit, task, READY)
-
-    editor.apply(change)
+@editing
+def release(params: TaskParams, graph: VisibleGraph, edit: Edit) -> TaskOutcome:
+    task = _held(edit, graph, params)
+    if edit.truth(task, "status") != DISPATCHED:
+        raise QuireError(
+            "invalid_state", f"{params.task!r} is not {DISPATCHED}, so nobody holds it."
+        )
+    edit.observe(task, [f"{_claim(edit.truth(task, 'claimed_by'))} was released."])
+    _set_status(edit, task, READY)
     return TaskOutcome("release", params.task, READY)
 
 
-def sync(params: TaskSyncParams, view: View, reader: GraphReader, editor: Editor) -> TaskOutcome:
+@editing
+def sync(params: TaskSyncParams, graph: VisibleGraph, edit: Edit) -> TaskOutcome:
     require_text("A note", *params.notes)
     word, _, reason = params.status.strip().partition(" ")
     status = f"{word.upper()} {reason}".strip()
@@ -108,39 +107,31 @@ def sync(params: TaskSyncParams, view: View, reader: GraphReader, editor: Editor
             "invalid_request",
             f"{params.status!r} is not a status: {', '.join(_STATUSES)}, or 'BLOCKED_ON <reason>'.",
         )
-
-    def change(edit: Edit) -> None:
-        task = _held(edit, reader.of(view), params)
-        edit.observe(task, params.notes)
-        _set_status(edit, task, status)
-
-    editor.apply(change)
+    task = _held(edit, graph, params)
+    edit.observe(task, params.notes)
+    _set_status(edit, task, status)
     return TaskOutcome("sync", params.task, status)
 
 
-def close(params: CloseEpicParams, view: View, reader: GraphReader, editor: Editor) -> TaskOutcome:
-    graph = reader.of(view)
+@editing
+def close(params: CloseEpicParams, graph: VisibleGraph, edit: Edit) -> TaskOutcome:
     require_text("A lesson", *params.lessons)
-
-    def change(edit: Edit) -> str:
-        epic = graph.find_own(params.epic)
-        tasks = [row for row in tasks_of(graph, params.epic)[1:] if row.type == "task"]
-        if not tasks:
-            raise QuireError("invalid_state", f"{params.epic!r} has no tasks, so it is no epic.")
-        truths = graph.truths(tasks)
-        if left := [row.name for row in tasks if truths[row.id].get("status") not in FINISHED]:
-            raise QuireError(
-                "invalid_state", f"{params.epic!r} has tasks that are not DONE: {_some(left)}."
-            )
-        given_up = all(truths[row.id]["status"] == ABANDONED for row in tasks)
-        edit.set_truth(epic.id, "status", status := ABANDONED if given_up else DONE)
-        if params.lessons:
-            name = params.epic.partition(":")[0] or params.epic
-            row = graph.get(name)
-            edit.observe(row.id if row else edit.create(graph.own, name, "project"), params.lessons)
-        return status
-
-    return TaskOutcome("close", params.epic, editor.apply(change))
+    epic = graph.find_own(params.epic)
+    tasks = [row for row in tasks_of(graph, params.epic)[1:] if row.type == "task"]
+    if not tasks:
+        raise QuireError("invalid_state", f"{params.epic!r} has no tasks, so it is no epic.")
+    truths = graph.truths(tasks)
+    if left := [row.name for row in tasks if truths[row.id].get("status") not in FINISHED]:
+        raise QuireError(
+            "invalid_state", f"{params.epic!r} has tasks that are not DONE: {_some(left)}."
+        )
+    given_up = all(truths[row.id]["status"] == ABANDONED for row in tasks)
+    edit.set_truth(epic.id, "status", status := ABANDONED if given_up else DONE)
+    if params.lessons:
+        name = params.epic.partition(":")[0] or params.epic
+        row = graph.get(name)
+        edit.observe(row.id if row else edit.create(graph.own, name, "project"), params.lessons)
+    return TaskOutcome("close", params.epic, status)
 
 
 def _claimable(graph: VisibleGraph, board: Board, name: str | None) -> tuple[EntityRow, TaskCard]:

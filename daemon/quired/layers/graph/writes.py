@@ -1,10 +1,14 @@
 """The methods that change entities, observations, truths and relations."""
 
+from collections.abc import Callable
+from typing import TypeVar, cast
+
 from quire_protocol.errors import QuireError
 from quire_protocol.methods.graph import (
     CreatedEntities,
     DeletedEntities,
     EntitiesParams,
+    EntityParams,
     Graph,
     NewEntitiesParams,
     ObserveParams,
@@ -15,10 +19,23 @@ from quire_protocol.methods.graph import (
     TruthParams,
     UpdateObservationParams,
 )
-from quired.layers.graph.editor import Edit, Editor
+from quired.layers.graph.editor import Edit, Editor, editing
 from quired.layers.graph.endpoints import Endpoints, implied_type
-from quired.layers.graph.reader import GraphReader, unknown
+from quired.layers.graph.reader import GraphReader, VisibleGraph, unknown
 from quired.projects.views import View
+
+Named = TypeVar("Named", bound=EntityParams)
+
+
+def _editing_entity(change: Callable[[Named, int, Edit], None]) -> Callable[..., Graph]:
+    """The handler of a method that changes the entity `params.name`, and answers with it."""
+
+    def handler(params: EntityParams, view: View, reader: GraphReader, editor: Editor) -> Graph:
+        graph = reader.of(view)
+        editor.apply(lambda edit: change(cast(Named, params), graph.find_own(params.name).id, edit))
+        return graph.named([params.name])
+
+    return handler
 
 
 def require_text(what: str, *texts: str) -> None:
@@ -55,69 +72,42 @@ def new(
     return CreatedEntities(shown.entities, shown.relations, existing, hiding)
 
 
-def obs(params: ObserveParams, view: View, reader: GraphReader, editor: Editor) -> Graph:
-    graph = reader.of(view)
+@_editing_entity
+def obs(params: ObserveParams, entity: int, edit: Edit) -> None:
     require_text("An observation", *params.contents)
-    editor.apply(lambda edit: edit.observe(graph.find_own(params.name).id, params.contents))
-    return graph.named([params.name])
+    edit.observe(entity, params.contents)
 
 
-def update_obs(
-    params: UpdateObservationParams, view: View, reader: GraphReader, editor: Editor
-) -> Graph:
-    graph = reader.of(view)
+@_editing_entity
+def update_obs(params: UpdateObservationParams, entity: int, edit: Edit) -> None:
     require_text("An observation", params.new)
-
-    def change(edit: Edit) -> None:
-        entity = graph.find_own(params.name).id
-        for each in _matching(edit.observations(entity), params.name, params.id, params.old):
-            edit.revise(entity, each, params.new)
-
-    editor.apply(change)
-    return graph.named([params.name])
+    for each in _matching(edit.observations(entity), params.name, params.id, params.old):
+        edit.revise(entity, each, params.new)
 
 
-def rm_obs(
-    params: RemoveObservationsParams, view: View, reader: GraphReader, editor: Editor
-) -> Graph:
-    graph = reader.of(view)
+@_editing_entity
+def rm_obs(params: RemoveObservationsParams, entity: int, edit: Edit) -> None:
     if params.prefix and not params.content:
         raise QuireError(
             "invalid_request", "--prefix needs a text that the observations start with."
         )
-
-    def change(edit: Edit) -> None:
-        entity = graph.find_own(params.name).id
-        lines = edit.observations(entity)
-        edit.retract(
-            entity, _matching(lines, params.name, params.id, params.content, params.prefix)
-        )
-
-    editor.apply(change)
-    return graph.named([params.name])
+    lines = edit.observations(entity)
+    edit.retract(entity, _matching(lines, params.name, params.id, params.content, params.prefix))
 
 
-def truth(params: TruthParams, view: View, reader: GraphReader, editor: Editor) -> Graph:
-    graph = reader.of(view)
+@_editing_entity
+def truth(params: TruthParams, entity: int, edit: Edit) -> None:
     require_text("A key", params.key)
-    editor.apply(
-        lambda edit: edit.set_truth(graph.find_own(params.name).id, params.key, params.value)
-    )
-    return graph.named([params.name])
+    edit.set_truth(entity, params.key, params.value)
 
 
-def rm_truth(params: TruthKeyParams, view: View, reader: GraphReader, editor: Editor) -> Graph:
-    graph = reader.of(view)
-
-    def change(edit: Edit) -> None:
-        if not edit.unset_truth(graph.find_own(params.name).id, params.key):
-            raise QuireError(
-                "not_found",
-                f"{params.name!r} has no truth {params.key!r}. `quire graph show` lists them.",
-            )
-
-    editor.apply(change)
-    return graph.named([params.name])
+@_editing_entity
+def rm_truth(params: TruthKeyParams, entity: int, edit: Edit) -> None:
+    if not edit.unset_truth(entity, params.key):
+        raise QuireError(
+            "not_found",
+            f"{params.name!r} has no truth {params.key!r}. `quire graph show` lists them.",
+        )
 
 
 def link(
@@ -160,15 +150,11 @@ def unlink(
     return graph.named(_names(relations))
 
 
-def rm(params: EntitiesParams, view: View, reader: GraphReader, editor: Editor) -> DeletedEntities:
-    graph = reader.of(view)
+@editing
+def rm(params: EntitiesParams, graph: VisibleGraph, edit: Edit) -> DeletedEntities:
     names = list(dict.fromkeys(params.names))
-
-    def change(edit: Edit) -> None:
-        for name in names:
-            edit.remove(graph.find_own(name))
-
-    editor.apply(change)
+    for name in names:
+        edit.remove(graph.find_own(name))
     return DeletedEntities(names)
 
 
