@@ -1,7 +1,9 @@
 """Extraction that nobody waits for: what hooks have queued, and sessions that have gone quiet."""
 
 import logging
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import Annotated, ClassVar
 
 from msgspec import Meta
@@ -37,32 +39,25 @@ class CaptureSettings(Settings, frozen=True):
     """A session that has been silent for this long is read, hook or no hook."""
 
 
+@dataclass
 class Capture(Worker):
     name = "capture"
 
-    def __init__(
-        self,
-        home: Home,
-        settings: CaptureSettings,
-        db: Database,
-        importer: Importer,
-        scopes: Scopes,
-        extractor: Extractor,
-        model: ModelCommand,
-        lifetime: Lifetime,
-    ) -> None:
+    _home: Home
+    _settings: CaptureSettings
+    _db: Database
+    _importer: Importer
+    _scopes: Scopes
+    _extractor: Extractor
+    _model: ModelCommand
+    _lifetime: Lifetime
+
+    def __post_init__(self) -> None:
         super().__init__()
-        self._enabled = settings.enabled and not home.read_only
-        self._quiet = timedelta(minutes=settings.quiet_minutes)
-        self._db = db
-        self._importer = importer
-        self._scopes = scopes
-        self._extractor = extractor
-        self._model = model
-        self._lifetime = lifetime
+        self._enabled = self._settings.enabled and not self._home.read_only
+        self._quiet = timedelta(minutes=self._settings.quiet_minutes)
         self._postponed: set[str] = set()
         """The sessions that wait for tomorrow's calls to the model."""
-        self._began: str | None = None
         self.failure: str | None = None
         """Why the latest extraction failed, in whole or in part."""
 
@@ -75,7 +70,7 @@ class Capture(Worker):
         if not self._enabled:
             self._db.execute("DELETE FROM marks WHERE name = 'capture-began'")
             return None
-        began = self._beginning()
+        began = self._began
         queued = self._read_queue()
         if not self._model.is_spent:
             self._postponed.clear()
@@ -85,13 +80,12 @@ class Capture(Worker):
         delay = _LAG.total_seconds() if queued else _LONGEST_DELAY_SECONDS
         return min(delay, max(self._quiet.total_seconds(), 0.1))
 
-    def _beginning(self) -> str:
+    @cached_property
+    def _began(self) -> str:
         """When capture was switched on. What was said before is mined only on request."""
-        if self._began is None:
-            first = "INSERT OR IGNORE INTO marks VALUES ('capture-began', ?)"
-            self._db.execute(first, (self._lifetime.started_at,))
-            self._began = self._db.value("SELECT value FROM marks WHERE name = 'capture-began'")
-        return self._began
+        first = "INSERT OR IGNORE INTO marks VALUES ('capture-began', ?)"
+        self._db.execute(first, (self._lifetime.started_at,))
+        return str(self._db.value("SELECT value FROM marks WHERE name = 'capture-began'"))
 
     def _read_queue(self) -> bool:
         """Each is read at once, and once more after the lag. Says whether there were any."""

@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from dataclasses import dataclass
 from typing import ClassVar
 
 import msgspec
@@ -44,28 +45,22 @@ class RemoteState(msgspec.Struct, frozen=True):
     under_way_since: str | None = None
 
 
+@dataclass
 class Remote(Job):
     name = "remote"
     summary = "Sync records with the remote, if there is one."
 
-    def __init__(
-        self,
-        settings: RemoteSettings,
-        home: Home,
-        db: Database,
-        replicas: Replicas,
-        holdings: LocalHoldings,
-        lifetime: Lifetime,
-    ) -> None:
-        super().__init__(settings.schedule)
-        self._settings = settings
-        self._db = db
-        self._replicas = replicas
-        self._holdings = holdings
-        self._lifetime = lifetime
-        self._read_only = home.read_only
-        self._state_file = home.path / "remote.json"
-        self.mirror_path = home.path / "remote.git"
+    _settings: RemoteSettings
+    _home: Home
+    _db: Database
+    _replicas: Replicas
+    _holdings: LocalHoldings
+    _lifetime: Lifetime
+
+    def __post_init__(self) -> None:
+        super().__init__(self._settings.schedule)
+        self._state_file = self._home.path / "remote.json"
+        self.mirror_path = self._home.path / "remote.git"
         self._lock = threading.Lock()
         if not self._state_file.exists():
             self.schedule = OFF
@@ -80,7 +75,7 @@ class Remote(Job):
             raise QuireError("invalid_state", message) from None
 
     def interrupted_at(self) -> str | None:
-        if self._read_only or not self._lock.acquire(blocking=False):
+        if self._home.read_only or not self._lock.acquire(blocking=False):
             return None
         try:
             return state.under_way_since if (state := self.state()) else None

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, ClassVar
 
@@ -44,28 +45,21 @@ class SynthesizeSettings(Settings, frozen=True):
                 raise ValueError(f"each of `folders` starts with / or ~, and {folder!r} does not")
 
 
+@dataclass
 class Synthesize(Job):
     name = "synthesize"
     summary = "Snapshot reports, and find links between records and entities."
 
-    def __init__(
-        self,
-        settings: SynthesizeSettings,
-        projects: Projects,
-        reports: Reports,
-        items: Items,
-        links: Links,
-        command: ModelCommand,
-        lifetime: Lifetime,
-    ) -> None:
-        super().__init__(settings.schedule)
-        self._settings = settings
-        self._projects = projects
-        self._reports = reports
-        self._items = items
-        self._links = links
-        self._command = command
-        self._lifetime = lifetime
+    _settings: SynthesizeSettings
+    _projects: Projects
+    _reports: Reports
+    _items: Items
+    _links: Links
+    _command: ModelCommand
+    _lifetime: Lifetime
+
+    def __post_init__(self) -> None:
+        super().__init__(self._settings.schedule)
 
     def run(self) -> str:
         problems: list[str] = []
