@@ -8,7 +8,7 @@ import msgspec
 
 from quire_protocol import limits
 from quire_protocol.errors import QuireError
-from quired.core.text import well_formed
+from quired.core.text import map_texts, well_formed
 
 
 class LineBuffer:
@@ -49,7 +49,7 @@ def parse_json(text: bytes | str) -> Any:
     try:
         # The hook is Python code, so other threads get their turn during a long parse.
         value = json.loads(text, parse_constant=_refuse_constant, object_hook=lambda each: each)
-        return _cleaned(value, limits.NESTING_DEPTH)
+        return map_texts(well_formed, value, limits.NESTING_DEPTH)
     except RecursionError:
         raise QuireError(
             "input_too_large", f"JSON may nest {limits.NESTING_DEPTH} levels deep at most."
@@ -65,15 +65,3 @@ def error_response(error: QuireError) -> bytes:
 
 def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is not a number")
-
-
-def _cleaned(value: Any, depth: int) -> Any:
-    if isinstance(value, str):
-        return well_formed(value)
-    if not isinstance(value, dict | list):
-        return value
-    if depth == 0:
-        raise RecursionError
-    if isinstance(value, list):
-        return [_cleaned(member, depth - 1) for member in value]
-    return {_cleaned(key, depth): _cleaned(member, depth - 1) for key, member in value.items()}

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from quired.core.text import map_texts
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
@@ -112,7 +114,7 @@ def _mapping(text: str) -> dict[str, Any] | None:
     try:
         # Aliases can make a small header unfold without bound.
         aliased = any(isinstance(token, yaml.AliasToken) for token in yaml.scan(masked))
-        loaded = None if aliased else _unmasked(yaml.load(masked, yaml.BaseLoader))
+        loaded = None if aliased else map_texts(_unmasked, yaml.load(masked, yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
         loaded = None
     return loaded if isinstance(loaded, dict) else _pairs(text)
@@ -128,12 +130,8 @@ def _masked(line: str) -> str:
     return line.replace("#", _HASH) if is_prose else _HASH_IN_TEXT.sub(_HASH, line)
 
 
-def _unmasked(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {_unmasked(key): _unmasked(member) for key, member in value.items()}
-    if isinstance(value, list):
-        return list(map(_unmasked, value))
-    return value.replace(_HASH, "#") if isinstance(value, str) else value
+def _unmasked(text: str) -> str:
+    return text.replace(_HASH, "#")
 
 
 def _pairs(text: str) -> dict[str, Any] | None:

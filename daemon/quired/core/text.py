@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from typing import Any
 
 import webencodings
 
@@ -21,6 +23,17 @@ def unix_newlines(text: str) -> str:
 def well_formed(text: str) -> str:
     """`text` with each half of a surrogate pair replaced, since SQLite cannot store one."""
     return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
+
+
+def map_texts(change: Callable[[str], str], value: Any, depth: float = float("inf")) -> Any:
+    """JSON-like data, with `change` made to each text. Beyond `depth`, raises `RecursionError`."""
+    if not isinstance(value, dict | list):
+        return change(value) if isinstance(value, str) else value
+    if depth == 0:
+        raise RecursionError
+    if isinstance(value, list):
+        return [map_texts(change, member, depth - 1) for member in value]
+    return {change(key): map_texts(change, member, depth - 1) for key, member in value.items()}
 
 
 def folded(text: str) -> str:

@@ -1,8 +1,8 @@
 """What every reader yields, and the one import takes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 from msgspec import Struct, field
@@ -12,7 +12,7 @@ from quire_protocol.errors import QuireError
 from quire_protocol.methods.archives import Contents, ImportFormat, Remark
 from quired.core.abandonment import raise_if_abandoned
 from quired.core.secrets import redact
-from quired.core.text import well_formed
+from quired.core.text import map_texts, well_formed
 from quired.layers.graph.archive import EntityDump, GraphDump, RelationDump, excess, label
 from quired.layers.records.history import PastVersion
 from quired.layers.records.markdown import Malformed
@@ -115,12 +115,3 @@ class Bundle(Struct):
 
 def storable(text: str) -> str:
     return redact(well_formed(text))
-
-
-def map_texts(change: Callable[[str], str], value: Any) -> Any:
-    """JSON-like data, with `change` made to each text in it."""
-    if isinstance(value, dict):
-        return {change(key): map_texts(change, member) for key, member in value.items()}
-    if isinstance(value, list):
-        return [map_texts(change, member) for member in value]
-    return change(value) if isinstance(value, str) else value

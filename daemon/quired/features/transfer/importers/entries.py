@@ -6,8 +6,9 @@ from typing import Any
 
 import msgspec
 
-from quired.core.text import well_formed
-from quired.features.transfer.bundle import Entry, map_texts
+from quired.core.text import map_texts, well_formed
+from quired.db.database import as_json
+from quired.features.transfer.bundle import Entry
 from quired.features.transfer.format import check_note
 from quired.layers.records import markdown
 from quired.layers.records.history import PastVersion
@@ -63,8 +64,6 @@ def paragraphs(*texts: str | None) -> str:
 
 def as_text(value: object) -> str:
     """A value of any JSON type, as a truth holds it."""
-    return (
-        value
-        if isinstance(value, str)
-        else msgspec.json.encode(map_texts(well_formed, value)).decode()
-    )
+    if isinstance(value, str):
+        return value
+    return as_json(map_texts(well_formed, value))
