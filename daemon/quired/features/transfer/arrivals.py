@@ -19,7 +19,7 @@ from quired.core.files import check_writable, remove_durably, signature, write_a
 from quired.core.home import Home
 from quired.db.database import Database
 from quired.db.journal import Journal
-from quired.features.usage.accesses import Accesses, Usage
+from quired.features.usage.accesses import Accesses, Tally
 from quired.layers.graph.transfer import Transfer
 from quired.layers.records.history import Past, RecordHistory
 from quired.layers.records.sync import RecordSync
@@ -35,7 +35,7 @@ _COPIES = 4
 
 class Arrival(msgspec.Struct):
     past: Past
-    usage: Usage | None
+    usage: Tally | None
     files: dict[str, str | None]
     """The new text of each file. None removes it."""
     former: dict[str, str | None]
@@ -105,9 +105,10 @@ class Arrivals:
             files = {path: text for each, _ in due for path, text in each.files.items()}
 
             def load(connection: apsw.Connection) -> None:
-                for _, load_past in due:
+                for each, load_past in due:
                     load_past(connection)
-                self._accesses.loading(each.usage for each, _ in due if each.usage)(connection)
+                    if each.usage:
+                        self._accesses.load(each.past.record_id, each.usage)
 
             changes = {
                 Path(p): None if text is None else text.encode() for p, text in files.items()

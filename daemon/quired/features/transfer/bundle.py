@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, TypeVar
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct, field
@@ -13,20 +13,12 @@ from quire_protocol.methods.archives import Contents, ImportFormat, Remark
 from quired.core.abandonment import raise_if_abandoned
 from quired.core.secrets import redact
 from quired.core.text import map_texts, well_formed
+from quired.features.usage.accesses import Tally
 from quired.layers.graph.archive import EntityDump, GraphDump, RelationDump, excess, label
 from quired.layers.records.history import PastVersion
 from quired.layers.records.markdown import Malformed
 
 T = TypeVar("T")
-_Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
-
-
-class Tally(Struct, omit_defaults=True):
-    access_count: _Count = 0
-    last_accessed: str | None = None
-    cited: _Count = 0
-    ignored: _Count = 0
-    corrected: _Count = 0
 
 
 class Entry(Struct, omit_defaults=True):

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec.structs import astuple
-
-from quired.features.transfer.bundle import Bundle, Entry, Tally
+from quired.features.transfer.bundle import Bundle, Entry
 from quired.features.usage.accesses import Accesses
 from quired.layers.graph.transfer import Transfer
 from quired.layers.records.folder import note_path
@@ -26,8 +24,7 @@ class Exporter:
         with self._record_sync.lock:
             self._record_sync.scan(store)
             pasts = self._history.dump(store)
-        usages = self._accesses.dump([past.record_id for past in pasts])
-        tallies = {usage.record_id: Tally(*astuple(usage)[1:]) for usage in usages}
+        tallies = self._accesses.dump([past.record_id for past in pasts])
         commit = root_commit(store.root) if store.root else None
         bundle = Bundle("quire", store.scope, commit, graph=self._transfer.dump(store.owner))
         for past in pasts:

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from quire_protocol.errors import QuireError
 from quire_protocol.methods.archives import ArchiveImportParams, Collision, Contents, ImportReport
@@ -16,7 +16,6 @@ from quired.features.transfer.arrivals import Arrival, Arrivals
 from quired.features.transfer.bundle import Bundle
 from quired.features.transfer.format import last_text
 from quired.features.transfer.planning import COLLISIONS, ImportStep, Planner, final_text, obstacle
-from quired.features.usage.accesses import Usage
 from quired.layers.graph.archive import GraphDump
 from quired.layers.graph.transfer import Transfer
 from quired.layers.records.catalog import Catalog, unrestricted_view
@@ -100,18 +99,14 @@ class Intake:
 
 def _arrival(step: ImportStep, new_ids: dict[str, str]) -> Arrival:
     raise_if_abandoned()
-    text, usage = final_text(step, new_ids), step.entry.usage
+    text = final_text(step, new_ids)
     files: dict[str, str | None] = {} if step.entry.markdown is None else {str(step.path): text}
     former = dict.fromkeys(files)
     if step.replaces:
         files.setdefault(str(step.replaces))
         former[str(step.replaces)] = signature(step.replaces)
-    return Arrival(
-        Past(step.target_id, str(step.path), _versions(step, text)),
-        Usage(step.target_id, *astuple(usage)) if usage else None,
-        files,
-        former,
-    )
+    past = Past(step.target_id, str(step.path), _versions(step, text))
+    return Arrival(past, step.entry.usage, files, former)
 
 
 def _is_from_elsewhere(bundle: Bundle, store: Store) -> bool:

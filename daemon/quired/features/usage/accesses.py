@@ -4,16 +4,17 @@ import threading
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
+from typing import Annotated
 
 import apsw
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
 from quire_protocol.methods.recall import Origin
 from quire_protocol.times import stamp
 from quired.core.home import Home
 from quired.core.lifetime import Lifetime
 from quired.core.workers import Worker
-from quired.db.database import Database, Work, as_json
+from quired.db.database import Database, as_json
 from quired.projects.views import View
 
 RECEIPTS_KEPT = 5000
@@ -21,13 +22,17 @@ RECEIPTS_KEPT = 5000
 _GATHERING_SECONDS = 2
 
 
-class Usage(Struct):
-    record_id: str
-    access_count: int = 0
+_Count = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+class Tally(Struct, omit_defaults=True):
+    """How one record has been used. Archives hold this."""
+
+    access_count: _Count = 0
     last_accessed: str | None = None
-    cited: int = 0
-    ignored: int = 0
-    corrected: int = 0
+    cited: _Count = 0
+    ignored: _Count = 0
+    corrected: _Count = 0
 
 
 class Accesses(Worker):
@@ -79,15 +84,15 @@ class Accesses(Worker):
                 tallies = [(each, count, latest[each]) for each, count in counts.items()]
                 self._db.write(partial(_save, tallies, receipts))
 
-    def dump(self, record_ids: Collection[str]) -> list[Usage]:
-        """The usage of those of these records that have any."""
+    def dump(self, record_ids: Collection[str]) -> dict[str, Tally]:
+        """By id, for those of these records that have been used."""
         self.save()
-        return [Usage(*row) for row in self._db.rows(_USAGE, (as_json(list(record_ids)),))]
+        rows = self._db.rows(_USAGE, (as_json(list(record_ids)),))
+        return {record_id: Tally(*counts) for record_id, *counts in rows}
 
-    def loading(self, usages: Iterable[Usage]) -> Work[object]:
-        """The database work that takes in counts from elsewhere. A repeat adds nothing."""
-        rows = [structs.astuple(each) for each in usages]
-        return lambda connection: connection.executemany(_LOAD, rows)
+    def load(self, record_id: str, tally: Tally) -> None:
+        """Take in counts from elsewhere. A repeat adds nothing."""
+        self._db.execute(_LOAD, (record_id, *structs.astuple(tally)))
 
 
 def _save(

@@ -19,7 +19,7 @@ from quire_protocol.methods.usefulness import (
 )
 from quire_protocol.times import parse_time, stamp
 from quired.db.database import Database, as_json
-from quired.features.usage.accesses import RECEIPTS_KEPT, Accesses, Usage
+from quired.features.usage.accesses import RECEIPTS_KEPT, Accesses, Tally
 from quired.layers.records.catalog import Catalog
 from quired.projects.views import View
 
@@ -28,15 +28,12 @@ _OUTCOMES = ("cited", "ignored", "corrected")
 
 def health(params: HealthParams, view: View, catalog: Catalog, accesses: Accesses) -> Health:
     records = {each.record.id: each.record for each in catalog.matching(view, RecordFilter())}
-    usages = {each.record_id: each for each in accesses.dump(records)}
+    tallies = accesses.dump(records)
     uses = []
-    for record in records.values():
-        usage = msgspec.structs.asdict(usages.get(record.id) or Usage(record.id))
-        del usage["record_id"]
+    for each in records.values():
+        tally = msgspec.structs.asdict(tallies.get(each.id) or Tally())
         uses.append(
-            RecordUse(
-                id=record.id, title=record.title, kind=record.kind, scope=record.scope, **usage
-            )
+            RecordUse(id=each.id, title=each.title, kind=each.kind, scope=each.scope, **tally)
         )
 
     def top(chosen: list[RecordUse], key: Callable[[RecordUse], Any]) -> list[RecordUse]:

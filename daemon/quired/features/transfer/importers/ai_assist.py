@@ -11,9 +11,10 @@ from msgspec import Struct, convert
 from quire_protocol.methods.records import Source
 from quire_protocol.times import to_stamp
 from quired.core.documents import json_in
-from quired.features.transfer.bundle import Bundle, Entry, Tally
+from quired.features.transfer.bundle import Bundle, Entry
 from quired.features.transfer.importers.entries import as_text, change, derived_id, entry
 from quired.features.transfer.importers.sources import Row, database
+from quired.features.usage.accesses import Tally
 from quired.layers.graph.archive import EntityDump, RelationDump, TruthDump
 
 _KINDS = {
