@@ -57,6 +57,12 @@ class Store:
             return True
         return has_manifest(self.path) and sound_manifest(self.path) == self.manifest
 
+    def require_reachable(self) -> None:
+        if not self.reachable:
+            raise QuireError(
+                "not_initialized", f"{self.path} has vanished. Run `quire init` to bring it back."
+            )
+
     def shares(self, path: str | Path) -> bool:
         """Whether `path` is in the part of the store that git tracks."""
         shared = self.manifest is not None and self.manifest.visibility == "shared"

@@ -14,7 +14,6 @@ from quired.features.brief.handover import HOOK_SECONDS, Handover
 from quired.layers.graph.board import Board
 from quired.layers.graph.reader import GraphReader
 from quired.layers.records.catalog import Catalog, Version
-from quired.layers.records.filters import conditions
 from quired.layers.records.keys import key_conflicts
 from quired.layers.records.states import states_of
 from quired.projects.views import View
@@ -85,10 +84,9 @@ class BriefSections:
 
     def _ranked(self, view: View, condition: str) -> list[Version]:
         """The records in force that meet `condition`: by priority, the nearest, then the newest."""
-        where, bindings = conditions(view, RecordFilter())
 
         def read() -> list[Version]:
-            found = self._catalog.versions(view, f"{where} AND {condition}", bindings)
+            found = self._catalog.matching(view, RecordFilter(), condition)
             found.sort(key=_last_change, reverse=True)
             found.sort(key=lambda v: (_PRIORITIES.index(v.record.priority), v.store != view.store))
             return found

@@ -17,7 +17,6 @@ from quired.index.model import Models, Vector
 from quired.index.vectors import Vectors
 from quired.layers.graph.reader import EntityRow, GraphReader
 from quired.layers.records.catalog import Catalog, Version
-from quired.layers.records.filters import conditions
 from quired.layers.records.rows import digest_of
 from quired.projects.store import Store
 from quired.projects.views import View
@@ -93,9 +92,8 @@ class Items:
         def ids(layer: str) -> list[str]:
             return [key.removeprefix(f"{layer}:") for key in keys if key.startswith(f"{layer}:")]
 
-        where, bindings = conditions(view, RecordFilter())
-        bindings |= {"ids": as_json(ids("record"))}
-        versions = self._catalog.versions(view, f"{where} AND v.record_id IN {_IDS}", bindings)
+        where = f"v.record_id IN {_IDS}"
+        versions = self._catalog.matching(view, RecordFilter(), where, ids=as_json(ids("record")))
         numbers = as_json(list(map(int, ids("entity"))))
         rows = self._reader.of(view).rows(f"e.id IN {_IDS}", ids=numbers)
         return {item.key: item for item in self._records(versions) + self._entities(view, rows, {})}

@@ -13,7 +13,6 @@ from quire_protocol.methods.timeline import (
 )
 from quire_protocol.times import parse_time
 from quired.layers.records.catalog import Catalog
-from quired.layers.records.filters import conditions
 from quired.projects.views import View
 
 
@@ -44,9 +43,8 @@ def lag(params: LagParams, view: View, catalog: Catalog) -> LagStatistics:
 
 def _discoveries(view: View, catalog: Catalog, kinds: list[str]) -> list[LateDiscovery]:
     """Only a record that says when it became true has a lag."""
-    where, bindings = conditions(view, RecordFilter(all=True, kinds=kinds))
-    found = []
-    for version in catalog.versions(view, f"{where} AND v.valid_from IS NOT NULL", bindings):
+    wanted, found = RecordFilter(all=True, kinds=kinds), []
+    for version in catalog.matching(view, wanted, "v.valid_from IS NOT NULL"):
         record = version.record
         if record.valid_from is None or record.standing == "retracted":
             continue

@@ -22,7 +22,6 @@ from quired.features.transfer.importers.zones import zone_named
 from quired.features.transfer.importing import Intake
 from quired.layers.records.catalog import Catalog, unrestricted_view
 from quired.projects.registry import Projects
-from quired.projects.store import Store
 from quired.projects.views import View
 
 
@@ -32,7 +31,8 @@ def export(
     path = None if params.path is None else absolute_path(params.path)
     if path and not (params.force and path.is_file()):
         refuse_existing(path)
-    bundle = exporter.gather(_reachable(view.store))
+    view.store.require_reachable()
+    bundle = exporter.gather(view.store)
     try:
         check_document(data := encode(bundle))
     except TooLarge:
@@ -58,17 +58,10 @@ def verify(params: ArchiveVerifyParams) -> ArchiveVerified:
 
 def import_(params: ArchiveImportParams, view: View, intake: Intake) -> ImportReport:
     bundle = formats.read(absolute_path(params.path), params.format, zone_named(params.timezone))
-    return intake.take(_reachable(view.store), bundle, params)
+    view.store.require_reachable()
+    return intake.take(view.store, bundle, params)
 
 
 def detect(params: DetectParams, view: View, projects: Projects) -> ForeignStores:
     roots = [store.root for store in projects.stores() if store.root]
     return ForeignStores(find_stores(params.environment, view.cwd, roots))
-
-
-def _reachable(store: Store) -> Store:
-    if not store.reachable:
-        raise QuireError(
-            "not_initialized", f"{store.path} has vanished. Run `quire init` to bring it back."
-        )
-    return store

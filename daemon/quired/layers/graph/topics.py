@@ -84,8 +84,7 @@ class Topics:
 
 def compact(params: CompactParams, view: View, topics: Topics) -> Compacted:
     folder = view.store.path / "topics"
-    if not view.store.reachable:
-        raise QuireError("not_initialized", f"{view.store.path} has vanished. Run `quire init`.")
+    view.store.require_reachable()
     if folder.is_symlink() or (folder / "sessions").is_symlink():
         raise QuireError("path_denied", f"{folder} or its sessions/ is a link. Remove the link.")
     done = topics.write(view.store)

@@ -105,8 +105,12 @@ class Catalog:
         where = f"v.key = :key AND {CURRENT} AND +v.status = 'active'"
         return self.fresh(unrestricted_view(store), where, {"key": folded(key)})
 
-    def matching(self, view: View, wanted: RecordFilter) -> list[Version]:
-        found = self.versions(view, *conditions(view, wanted))
+    def matching(
+        self, view: View, wanted: RecordFilter, also: str = "true", **more: object
+    ) -> list[Version]:
+        """`also` is a further condition on `record_versions AS v`, which may use `more`."""
+        where, bindings = conditions(view, wanted)
+        found = self.versions(view, f"{where} AND {also}", bindings | more)
         if wanted.known_at:
             moment = parse_time(wanted.known_at)
             for each in found:

@@ -143,10 +143,7 @@ class Writer:
 
     def commit(self, store: Store, files: Mapping[str, str | None]) -> Record:
         """Write or remove these files, all or none. Returns the record in the first."""
-        if not store.reachable:
-            raise QuireError(
-                "not_initialized", f"{store.path} has vanished. Run `quire init` to bring it back."
-            )
+        store.require_reachable()
         records = {path: parse_record(text) for path, text in files.items() if text is not None}
         for path, text in files.items():
             secrets.guard(text, "the record")
