@@ -18,14 +18,19 @@ _REGULAR = (b"100644", b"100755")
 _BLOB_SIZE = re.compile(rb"^(\w+) blob (\d+)$", re.MULTILINE)
 
 
+def git_folders(root: Path) -> tuple[str, str]:
+    """A checkout's own git folder, and the one that it shares with its other worktrees."""
+    own = f"{root}/.git"
+    if link := _read(own):
+        own = os.path.join(root, link.removeprefix("gitdir:").strip())
+    return own, os.path.join(own, _read(f"{own}/commondir"))
+
+
 def head_state(root: Path) -> str | None:
     """A text that changes whenever HEAD may have. It runs no git. None if `root` is no checkout."""
-    folder = f"{root}/.git"
-    if link := _read(folder):
-        folder = os.path.join(root, link.removeprefix("gitdir:").strip())
+    folder, common = git_folders(root)
     if not (head := _read(f"{folder}/HEAD")):
         return None
-    common = os.path.join(folder, _read(f"{folder}/commondir")) if link else folder
     if not head.startswith("ref: refs/"):
         return head
     if commit := _read(f"{common}/{head.removeprefix('ref: ')}"):

@@ -10,6 +10,7 @@ from pathlib import Path
 from quire_protocol.errors import QuireError
 from quired.core.files import signature_of
 from quired.git.command import git
+from quired.git.objects import git_folders
 
 _USUAL_MAIN_LINES = ("main", "master", "trunk", "develop")
 _FORMAT = "--format=%(HEAD)%00%(objectname)%00%(refname)%00%(symref)"
@@ -40,7 +41,10 @@ class RefReader:
     def of(self, root: Path) -> Refs | None:
         """None if git knows no repository there, or refuses it."""
         try:
-            own, common = _git_folders(root)
+            top = next((each for each in (root, *root.parents) if (each / ".git").exists()), None)
+            if top is None or not root.is_dir():
+                return None
+            own, common = map(Path, git_folders(top))
             stats = _stats(own, common)
             marks = list(map(signature_of, stats))
             if root in self._known and self._known[root][0] == marks:
@@ -94,17 +98,6 @@ def _main_line(tips: dict[str, str], symbolic: dict[str, str]) -> str | None:
             return name
     names = {branch_name(ref) for ref in tips if ref.startswith(_LOCAL)}
     return names.pop() if len(names) == 1 else None
-
-
-def _git_folders(root: Path) -> tuple[Path, Path]:
-    """The checkout's own git folder, and the one that it shares with other worktrees."""
-    own = next((each / ".git" for each in (root, *root.parents) if (each / ".git").exists()), None)
-    if own is None or not root.is_dir():
-        raise FileNotFoundError(root)
-    if own.is_file():
-        own = own.parent / own.read_text().removeprefix("gitdir:").strip()
-    pointer = own / "commondir"
-    return own, own / pointer.read_text().strip() if pointer.is_file() else own
 
 
 def _stats(own: Path, common: Path) -> list[os.stat_result]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from quired.git.objects import git_folders
 from quired.projects.store import IN_TREE, MANIFEST
 
 
@@ -46,12 +47,7 @@ def real_path(folder: str | Path) -> str:
 
 def git_dir_of(root: Path) -> Path:
     """Where the repository of a checkout is kept. A bare one is its own folder."""
-    try:
-        return root / (root / ".git").read_text().removeprefix("gitdir:").strip()
-    except IsADirectoryError:
-        return root / ".git"
-    except (OSError, ValueError):
-        return root
+    return Path(git_folders(root)[0]) if os.path.exists(root / ".git") else root
 
 
 def is_bare(folder: str | Path) -> bool:

@@ -1,6 +1,5 @@
 """Quire's own bare repository, through which it reads and writes the remote."""
 
-import io
 import os
 import time
 from collections.abc import Callable, Mapping
@@ -13,6 +12,7 @@ from quire_protocol.errors import QuireError
 from quired.core.files import make_folder
 from quired.core.text import decode_text
 from quired.git.command import own_git
+from quired.git.formats import as_lines, parse_batch
 
 BRANCH = "quire"
 _FETCHED = f"refs/remotes/origin/{BRANCH}"
@@ -35,7 +35,7 @@ class Mirror:
         self._path = path
         self._check_in = check_in
         self._trees: dict[str | None, Tree] = {None: Tree({}, {})}
-        self._blobs: dict[bytes, bytes] = {}
+        self._blobs: dict[str, bytes] = {}
 
     def prepare(self) -> None:
         """Create it, or clear away what a git that was killed has left."""
@@ -97,27 +97,21 @@ class Mirror:
         tree, blobs = Tree({}, {}), {}
         for entry in self._git("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
             details, _, name = entry.partition(b"\t")
-            path, (mode, _, blob, size) = name.decode(errors="replace"), details.split()
-            if not mode.startswith(b"100"):
+            path, (mode, _, blob, size) = name.decode(errors="replace"), details.decode().split()
+            if not mode.startswith("100"):
                 tree.unreadable[path] = "it is not a regular file"
             elif int(size) > limits.RECORD_BYTES and not path.endswith(".json"):
                 tree.unreadable[path] = f"it has over {limits.RECORD_BYTES:,} bytes"
             else:
                 blobs[path] = blob
-        self._load([*{*blobs.values()} - self._blobs.keys()])
+        if new := {*blobs.values()} - self._blobs.keys():
+            self._blobs |= parse_batch(new, self._git("cat-file", "--batch", stdin=as_lines(new)))
         for path, blob in blobs.items():
             try:
                 tree.texts[path] = decode_text(self._blobs[blob])
             except UnicodeDecodeError:
                 tree.unreadable[path] = "the text is not UTF-8"
         return tree
-
-    def _load(self, blobs: list[bytes]) -> None:
-        if blobs:
-            asked = b"\n".join([*blobs, b""])
-            printed = io.BytesIO(self._git("cat-file", "--batch=%(objectsize)", stdin=asked))
-            for blob in blobs:
-                self._blobs[blob] = printed.read(int(printed.readline()) + 1)[:-1]
 
     def _line(self, *arguments: str) -> str:
         return self._git(*arguments).decode().strip()
