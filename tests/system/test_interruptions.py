@@ -14,7 +14,7 @@ from quired.db import journal
 from quired.db.database import Database
 from quired.features.backup.recovery import recover
 from quired.features.backup.restoring import Restorer
-from quired.features.backup.taking import OfflineBackup
+from quired.features.backup.taking import BackupTaker
 from quired.plugins import PLUGINS
 from tests.support.foreign import write
 
@@ -94,7 +94,7 @@ def test_a_restore_is_whole_wherever_it_is_cut(tmp_path):
     home = Home(tmp_path / "staged")
     home.path.mkdir()
     set_state(home, "old")
-    OfflineBackup(home).take(tmp_path / "backup.zip", "manual", sessions=True)
+    BackupTaker(home).take(tmp_path / "backup.zip", "manual", sessions=True)
     set_state(home, "new")
     Services(PLUGINS, home).get(Restorer).stage(tmp_path / "backup.zip", [], dry_run=False)
     shutil.copytree(home.path, tmp_path / "template")

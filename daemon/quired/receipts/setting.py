@@ -12,8 +12,8 @@ from os.path import splitext
 FLAT = "0"
 """The nesting of lines whose indentation has no meaning."""
 NO_MARKS = "0" * 16
-SAME_ABOVE, SAME_AROUND = 0b0100, 0b1111
-"""Degrees of `agreement`."""
+SAME_ABOVE = 0b0100
+"""A degree of `agreement`."""
 
 # In any other file indentation may have a meaning, so there it counts.
 _FREE_FORM = frozenset(

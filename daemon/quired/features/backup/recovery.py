@@ -29,7 +29,7 @@ from quired.db.schema import INDEX, MEMORY, SESSIONS, migrations
 from quired.features.backup.container import DATABASES
 from quired.features.backup.directory import BackupDirectory
 from quired.features.backup.restoring import JUST_RESTORED, Restorer
-from quired.features.backup.taking import OfflineBackup
+from quired.features.backup.taking import BackupTaker
 from quired.features.transfer.arrivals import Arrivals
 from quired.layers.graph.erasing import GraphEraser
 from quired.layers.graph.transfer import Transfer
@@ -80,7 +80,7 @@ def _repair_files(home: Home, directory: BackupDirectory, restorer: Restorer) ->
         if MEMORY not in versions:
             prepare(home, [MEMORY])
         path = directory.new_path("pre-migration")
-        OfflineBackup(home).take(path, "pre-migration", sessions=SESSIONS in outdated)
+        BackupTaker(home).take(path, "pre-migration", sessions=SESSIONS in outdated)
         directory.prune("pre-migration", _PRE_MIGRATION_COPIES)
         log.info("the databases are about to be migrated; %s has them as they were", path)
     prepare(home)

@@ -39,7 +39,7 @@ from quired.features.backup.container import (
     unusable,
 )
 from quired.features.backup.directory import BackupDirectory
-from quired.features.backup.taking import OfflineBackup, checkouts_in, is_shared
+from quired.features.backup.taking import BackupTaker, checkouts_in, is_shared
 from quired.projects.store import IN_TREE
 
 JUST_RESTORED = "just-restored"
@@ -112,7 +112,7 @@ class Restorer:
         plan = _read_plan(self._pending / _PLAN)
         try:
             if not os.path.exists(plan.pre_restore):
-                OfflineBackup(self._home).take(
+                BackupTaker(self._home).take(
                     Path(plan.pre_restore), "pre-restore", sessions="sessions" in plan.parts
                 )
             self._prepare(plan)

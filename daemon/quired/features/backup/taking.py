@@ -1,7 +1,6 @@
 """Taking a backup: while the daemon serves, or before it opens its databases."""
 
 import zipfile
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass
@@ -40,15 +39,17 @@ _PAGES_A_SLICE = 512
 
 
 @dataclass
-class BackupTaker(ABC):
+class BackupTaker:
+    """For a home whose databases are closed. `OnlineBackup` is for one that is being served."""
+
     _home: Home
 
     def _writers(self) -> AbstractContextManager[object]:
         """The lock that holds off those who write records, if there are any."""
         return nullcontext()
 
-    @abstractmethod
-    def _copy(self, file: File, target: apsw.Connection) -> None: ...
+    def _copy(self, file: File, target: apsw.Connection) -> None:
+        copy_database(file.path(self._home.path), target)
 
     def take(self, path: Path, reason: BackupReason, *, sessions: bool) -> Backup:
         """Write a checked backup to `path`, which appears whole or not at all."""
@@ -128,11 +129,6 @@ class OnlineBackup(BackupTaker):
                 self._lifetime.raise_if_stopping()
         finally:
             self._db.run(lambda _: copying.close(force=True))
-
-
-class OfflineBackup(BackupTaker):
-    def _copy(self, file: File, target: apsw.Connection) -> None:
-        copy_database(file.path(self._home.path), target)
 
 
 def is_shared(root: Path) -> bool:

@@ -8,16 +8,12 @@ from functools import lru_cache
 from quire_protocol.methods.brief import Brief, BriefSection, SectionName
 from quire_protocol.methods.hooks import HookParams
 from quired.core.home import Home
+from quired.db.database import Database
 from quired.features.brief.compose import compose, records_read, spelt_out
 from quired.features.brief.sections import BriefSections
 from quired.features.brief.settings import MOST_WORDS, HookSettings
 from quired.features.capture.worker import Capture
-from quired.features.hooks.context import (
-    BRIEF_OWED,
-    BRIEFED,
-    ContextTracker,
-    reason_to_start,
-)
+from quired.features.hooks.context import BRIEF_OWED, BRIEFED, follow_context, reason_to_start
 from quired.features.hooks.injections import ENDED, Heard, Injections, Remark
 from quired.features.hooks.missed import MissedHooks
 from quired.features.hooks.relevant import Relevant
@@ -52,7 +48,7 @@ class Hooks:
     _relevant: Relevant
     _reminders: Reminders
     _tools: ToolRemarks
-    _context: ContextTracker
+    _db: Database
     _scopes: Scopes
     _injections: Injections
     _missed: MissedHooks
@@ -84,7 +80,7 @@ class Hooks:
     ) -> Brief:
         own = self._scopes.stored_id(params.session_id)
         for each in (*self._missed.take_starts(params), params):
-            self._context.follow(heard, each, own)
+            follow_context(self._db, heard, each, own)
         remarks = [*conversation.held, *self._remarks(view, params, heard, own)]
         remarks = list({each.key: each for each in remarks if each.key not in heard}.values())
         conversation.held = remarks[-_MOST_HELD:] if params.mute else []

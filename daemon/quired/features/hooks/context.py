@@ -10,30 +10,23 @@ _SILENT_ON_COMPACTION = ("gemini", "copilot")
 """The hosts whose compactions show in their transcripts alone."""
 
 
-class ContextTracker:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
-    def follow(self, heard: Heard, params: HookParams, session: str | None) -> None:
-        """Forget what the conversation has lost, and note whether it needs the brief."""
-        reason = reason_to_start(params)
-        if reason in ("resume", "reload"):
-            if BRIEFED not in heard:
-                heard.add(BRIEF_OWED)
-        elif reason == "fork":
-            heard.add(BRIEFED)
-        elif reason:
-            heard.clear()
+def follow_context(db: Database, heard: Heard, params: HookParams, session: str | None) -> None:
+    """Forget what the conversation has lost, and note whether it needs the brief."""
+    reason = reason_to_start(params)
+    if reason in ("resume", "reload"):
+        if BRIEFED not in heard:
             heard.add(BRIEF_OWED)
+    elif reason == "fork":
+        heard.add(BRIEFED)
+    elif reason:
+        heard.clear()
+        heard.add(BRIEF_OWED)
 
-        if params.host in _SILENT_ON_COMPACTION and not params.subagent_id:
-            summary = self._last_summary(session)
-            if summary and summary not in heard:
-                heard.clear()
-                heard.add(BRIEF_OWED, summary)
-
-    def _last_summary(self, session: str | None) -> str:
-        return (session and self._db.value(_LAST_SUMMARY, (session,))) or ""
+    if params.host in _SILENT_ON_COMPACTION and not params.subagent_id:
+        summary = session and db.value(_LAST_SUMMARY, (session,))
+        if summary and summary not in heard:
+            heard.clear()
+            heard.add(BRIEF_OWED, summary)
 
 
 def reason_to_start(params: HookParams) -> str | None:

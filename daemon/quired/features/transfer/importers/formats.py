@@ -63,7 +63,7 @@ def read(path: Path, named: ImportFormat | None, zone: tzinfo) -> Bundle:
             raise ValueError(f"it is no store that Quire knows. --from takes {', '.join(READERS)}")
         bundle = READERS[found](path, zone)
         bundle.leave_out_excess()
-        if bundle.left_out and not (bundle.records or bundle.notes or _has_graph(bundle)):
+        if bundle.left_out and not (bundle.records or bundle.notes or bundle.graph.items()):
             first = bundle.left_out[0]
             raise ValueError(f"nothing in it can come over. {first.item}: {first.reason}")
     except ValueError as error:
@@ -156,7 +156,3 @@ def _by_notes(path: Path) -> ImportFormat | None:
     marked = any(basic_memory.is_observation(each) or wiki_links(each) for each in items)
     titled = any({"title", "type"} <= note.header.keys() for note in notes)
     return "basic-memory" if marked or titled or path.name == "basic-memory" else None
-
-
-def _has_graph(bundle: Bundle) -> bool:
-    return bool(bundle.graph.entities or bundle.graph.relations)
