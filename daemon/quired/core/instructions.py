@@ -35,3 +35,9 @@ def instruction_files(folder: Path) -> Iterator[Path]:
         for path in sorted(folder.glob(pattern)):
             if path.is_file() and path.resolve().is_relative_to(folder.resolve()):
                 yield path
+
+
+def imported_names(prose: str) -> list[str]:
+    """What follows each `@` that starts a word. Hosts see no import in code, so leave that out."""
+    words = (word.strip("\"'(),;:!?").rstrip(".") for word in prose.split())
+    return [word[1:].partition("#")[0] for word in words if word.startswith("@")]

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from quire_protocol.methods.mistakes import Instruction, Mistake
-from quired.core.instructions import instruction_files
+from quired.core.instructions import imported_names, instruction_files
+from quired.core.notes import text_runs, without_code
 from quired.core.shell import parse
 from quired.core.text import decode_text
 
@@ -24,7 +25,6 @@ _LINE_CHARACTERS = 500
 
 _SPAN = re.compile(r"`([^`]+)`")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
-_IMPORT = re.compile(r"(?:^|\s)@([\w./-]+\w)")
 _CLAUSE_END = re.compile(r"[.;!?] |, (?=use|run|always|but)", re.IGNORECASE)
 _FORBIDS = re.compile(
     r"\b(?:never|not|don.t|avoid|instead of|rather than|wrong|bad)\b|❌", re.IGNORECASE
@@ -56,7 +56,7 @@ def instruction_lines(root: Path, folders: Iterable[Path] = (), prefix: str = ""
             if path.is_file() and path.stat().st_size <= _LARGEST_FILE:
                 text = decode_text(path.read_bytes())
                 lines += _lines(f"{prefix}{path.relative_to(root)}", text)
-                files += [(path.parent / name).resolve() for name in _IMPORT.findall(text)]
+                files += [(path.parent / name).resolve() for name in _imports(text)]
     return lines
 
 
@@ -78,6 +78,11 @@ def blamed(mistake: Mistake, lines: Iterable[Line]) -> Instruction | None:
 
     best = max(lines, key=likeness, default=None)
     return best.place if best and likeness(best) else None
+
+
+def _imports(text: str) -> list[str]:
+    runs = text_runs(text) if "@" in text else ()  # most files need no parsing
+    return [name for run, _ in runs if "@" in run for name in imported_names(without_code(run))]
 
 
 def _followed(line: Line, failing: list[str], working: list[str]) -> int:
