@@ -75,7 +75,9 @@ class Planner:
     def __post_init__(self) -> None:
         live = [each for each in self.present.values() if _can_have_duplicate(each)]
         self._by_words = {_words(each): each for each in live}
-        self._by_key = {each.key: each for each in live if each.key and each.status == "active"}
+        self._by_key = {
+            folded(each.key): each for each in live if each.key and each.status == "active"
+        }
         self._records = [(each, _parsed(each)) for each in self.bundle.records]
         self._incoming = {record.id for _, record in self._records}
 
@@ -145,7 +147,7 @@ class Planner:
     def _twin(self, record: Record) -> Record | None:
         if not _can_have_duplicate(record):
             return None
-        holder = self._by_key.get(record.key or "") if record.status == "active" else None
+        holder = self._by_key.get(folded(record.key or "")) if record.status == "active" else None
         twin = self._by_words.get(_words(record)) or holder
         # One that the bundle has too was beside this record at the source as well.
         return twin if twin and twin.id not in self._incoming else None

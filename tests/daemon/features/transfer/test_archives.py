@@ -77,6 +77,13 @@ def test_each_collision_needs_its_policy(dev):
         assert content(dev) == before
 
 
+def test_a_key_in_another_letter_case_is_the_same_key(dev):
+    held = dev.add("Deploys", key="Deploy  day")
+    path = archive(dev, record(1, "C", "c", key="deploy Day"))
+    (row,) = dev.call("archives.import", path=path, dry_run=True)["placements"]
+    assert (row["collision"], row["equivalent_record_id"]) == ("key", held["id"])
+
+
 def test_overwriting_keeps_the_id_and_the_former_version(dev):
     dev.call("archives.import", path=archive(dev, record(1, "A", "a"), record(2, "B", "b")))
     path = archive(dev, record(1, "A", "changed"), record(3, "B", "B"))
