@@ -89,7 +89,7 @@ def leftovers(params: DoctorParams, view: View, home: Home) -> Iterator[Finding]
 
 def _abandoned(view: View, home: Home) -> list[Path]:
     """Temporary files that nothing has touched for so long that nothing can be using them."""
-    folders = [top for store in view.stores for top in (store.path, store.candidates)]
+    folders = [top for store in view.stores for top in (*store.folders, store.candidates)]
     files = [path for top in folders for path in top.rglob(f".*{TEMPORARY_SUFFIX}")]
     files += home.path.glob("index.new.db*")
     return [path for path in files if path.lstat().st_mtime < time.time() - _ABANDONED_SECONDS]

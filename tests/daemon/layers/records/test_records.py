@@ -183,6 +183,15 @@ def test_doctor_names_a_broken_file_and_repair_leaves_it_alone(dev, records):
     assert "Healthy" in dev.run("doctor").stdout
 
 
+def test_gc_finds_a_leftover_among_the_private_files_of_a_shared_store(dev):
+    dev.run("init", "--shared")
+    leftover = Path(dev.add("Salaries", access="human")["path"]).with_name(".x.quire-tmp")
+    assert leftover.is_relative_to(dev.home)
+    leftover.write_text("half")
+    os.utime(leftover, (0, 0))
+    assert dev.json("gc")["files"] == [str(leftover)] and not leftover.exists()
+
+
 def test_a_copied_file_takes_over_when_the_original_goes(dev, records):
     original = Path(dev.add("Twin")["path"])
     shutil.copy(original, records / "a-copy.md")
