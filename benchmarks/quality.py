@@ -1,6 +1,7 @@
 """How often search finds the right message: in LoCoMo, and in two sets of coding transcripts."""
 
 import argparse
+import csv
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ from unittest.mock import patch
 from benchmarks import history
 from benchmarks.inside import inside
 from benchmarks.timing import print_table, scratch_user
+from quire_protocol.text import short_message_id
 from quire_protocol.times import local_day
 from quired.index import ranking
 from tests.harness import SAMPLES, User
@@ -58,26 +60,49 @@ def locomo(call: Call, questions: list[Question], **params: object) -> Figures:
     return {f"LoCoMo, {part}": mean(each) for part, each in shares.items()}
 
 
+def further_questions(user: User) -> list[Question]:
+    """Those of `questions.tsv`, about the same history. A right hit is one of the listed ids."""
+    with Path(__file__).with_name("questions.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t", restval=""))
+    return [
+        {
+            "cwd": str(history.clone(user, row["project"])),
+            "query": row["query"],
+            "kind": "paraphrase" if row["evidence"] else "unanswerable",
+            "evidence": row["evidence"].split(),
+        }
+        for row in rows
+    ]
+
+
+def ask(call: Call, method: str, question: Question, **params: object) -> Any:
+    return call(method, **{"cwd": question["cwd"]} if "cwd" in question else {}, **params)
+
+
+def is_right(call: Call, question: Question, hit: dict[str, Any]) -> bool:
+    """Whether the hit is listed, or its message or a call that it made holds a phrase."""
+    if hit["layer"] != "sessions":
+        return False
+    if "evidence" in question:
+        return short_message_id(hit["id"]) in question["evidence"]
+    message = ask(call, "v1.show", question, id=hit["id"])["item"]
+    given = (f"{c['command']}\n{c['description']}" for c in message["tool_calls"])
+    text = "\n".join([message["text"] or "", *given])
+    root = str(Path(question.get("cwd", "/projects/none")).parent)
+    return any(each in text.replace(root, "/projects") for each in question["phrases"])
+
+
 def rank_of_answer(call: Call, question: Question, **params: object) -> int | None:
-    """That of the first of ten hits whose message, or a call that it made, holds a phrase."""
-    place = {"cwd": question["cwd"]} if "cwd" in question else {}
-    hits = call("v1.search", query=question["query"], **place, **params)["hits"]
-    for rank, hit in enumerate(hits, 1):
-        if hit["layer"] == "sessions":
-            message = call("v1.show", id=hit["id"], **place)["item"]
-            given = (f"{c['command']}\n{c['description']}" for c in message["tool_calls"])
-            text = "\n".join([message["text"] or "", *given])
-            root = str(Path(place.get("cwd", "/projects/none")).parent)
-            if any(each in text.replace(root, "/projects") for each in question["phrases"]):
-                return rank
-    return None
+    """That of the first right one of ten hits."""
+    hits = ask(call, "v1.search", question, query=question["query"], **params)["hits"]
+    return next((at for at, hit in enumerate(hits, 1) if is_right(call, question, hit)), None)
 
 
 def coding(call: Call, questions: list[Question], **params: object) -> Figures:
     """For each kind of question, the share with a right hit in the top five; and the MRR."""
     ranks = defaultdict(list)
     for each in questions:
-        if each["phrases"]:
+        if each["kind"] != "unanswerable":
             rank = rank_of_answer(call, each, **{"layers": ["sessions"]} | params) or float("inf")
             for kind in ("top five", each["kind"]):
                 ranks[kind].append(rank)
@@ -88,25 +113,27 @@ def coding(call: Call, questions: list[Question], **params: object) -> Figures:
 def derived(call: Call, questions: list[Question]) -> dict[str, list[Question]]:
     """Two more ways to ask for the same answers: by their own words, and with their day."""
     quoted, dated = [], []
-    for each in (it for it in questions if it["kind"] == "paraphrase"):
-        place = {"cwd": each["cwd"]} if "cwd" in each else {}
+    for each in (it for it in questions if it["kind"] == "paraphrase" and "phrases" in it):
         words = " ".join(each["phrases"][0].split()[:QUOTED_WORDS])
         quoted.append(each | {"query": words, "phrases": [words]})
         sql = "SELECT min(timestamp) AS time FROM messages WHERE instr(text, ?)"
-        [row] = call("v1.sessions.sql", sql=sql, params=each["phrases"][:1], **place)["rows"]
+        [row] = ask(call, "v1.sessions.sql", each, sql=sql, params=each["phrases"][:1])["rows"]
         if row["time"]:
             dated.append(each | {"query": f"on {local_day(row['time'])}, {each['query']}"})
     return {"phrase and exact string": quoted, "date": dated}
 
 
 def abstention(call: Call, questions: list[Question], **params: object) -> list[str]:
-    """For how many unanswerable, and answerable, questions `context` returns no block."""
-    empty: dict[bool, list[bool]] = {False: [], True: []}
+    """How often `context` has no block, without an answer and with one; and a right block."""
+    silent, refused, answered = [], [], []
     for each in questions:
-        place = {"cwd": each["cwd"]} if "cwd" in each else {}
-        blocks = call("v1.context", query=each["query"], **place, **params)["blocks"]
-        empty[bool(each["phrases"])].append(not blocks)
-    return [f"{sum(each)} of {len(each)}" for each in empty.values()]
+        blocks = ask(call, "v1.context", each, query=each["query"], **params)["blocks"]
+        if each["kind"] == "unanswerable":
+            silent.append(not blocks)
+        else:
+            refused.append(not blocks)
+            answered.append(any(is_right(call, each, block) for block in blocks))
+    return [f"{sum(each)} of {len(each)}" for each in (silent, refused, answered)]
 
 
 def ablations() -> Iterator[tuple[str, AbstractContextManager[Any]]]:
@@ -118,9 +145,8 @@ def ablations() -> Iterator[tuple[str, AbstractContextManager[Any]]]:
     yield "phrase and exact string", patch.dict(ranking.BOOSTS, phrase=0, exact_string=0)
 
 
-def report(user: User, folder: Path, *, ablation: bool) -> None:
-    questions = load(user, folder)
-    measure = locomo if folder.name == "locomo" else coding
+def report(user: User, name: str, questions: list[Question], *, ablation: bool) -> None:
+    measure = locomo if name == "locomo" else coding
     rows, empty, variations = {}, [], {}
     with user.connect() as connection:
         for mode in ("hybrid", "lexical", "semantic"):
@@ -129,7 +155,7 @@ def report(user: User, folder: Path, *, ablation: bool) -> None:
             variations = derived(connection.call, questions)
             rows["all layers"] = measure(connection.call, questions, layers=[])
             asked: dict[str, dict[str, object]] = {
-                "context": {"layers": ["sessions"]},
+                "sessions": {"layers": ["sessions"]},
                 "strict": {"layers": ["sessions"], "strict": True},
                 "all layers": {},
             }
@@ -146,10 +172,10 @@ def report(user: User, folder: Path, *, ablation: bool) -> None:
             with patch.object(ranking, "CROWDING", (0,)):
                 rows["all layers, without crowding"] = measure(quire.call, questions, layers=[])
     header = [*rows["hybrid"]]
-    print_table([folder.name, *header], [[k, *map(v.get, header)] for k, v in rows.items()])
+    print_table([name, *header], [[k, *map(v.get, header)] for k, v in rows.items()])
     if empty:
         print()
-        print_table(["No block from", "unanswerable", "answerable"], empty)
+        print_table(["Context", "unanswerable: none", "answerable: none", "a right block"], empty)
     print()
 
 
@@ -162,7 +188,10 @@ def main() -> None:
     options = parser.parse_args()
     for name in options.sets:
         with scratch_user(options.keep and options.keep / name) as user:
-            report(user, options.samples.resolve() / name, ablation=options.ablation)
+            questions = load(user, options.samples.resolve() / name)
+            report(user, name, questions, ablation=options.ablation)
+            if name == "history":
+                report(user, "further", further_questions(user), ablation=options.ablation)
 
 
 if __name__ == "__main__":
