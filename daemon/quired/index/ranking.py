@@ -60,6 +60,8 @@ STALE: tuple[ReceiptState, ...] = ("stale", "missing", "invalid_source", "corrup
 _FULL_LENGTH = 50
 _ABOUT = 0.55
 """The relevance that no document reaches by chance, however many there are."""
+_SAME_WORD = 0.6
+"""The MaxSim of a word with itself. One that is there counts so, whatever its context."""
 _NOISE = 0.1
 """Below this cosine, a document that shares no word with the query is not a hit at all."""
 
@@ -287,7 +289,12 @@ def is_hit(features: Features, mode: Mode) -> Mask:
 
 def relevance_of(features: Features) -> Scores:
     """How surely each document is about the query. Unlike a score, it compares across queries."""
-    sure: Scores = _meaning(features) + 0.5 * features.coverage + _is_named(features)
+    held = features.coverage / 4
+    # MaxSim tells words that are used together, and in the query's sense, from scattered ones.
+    close = np.maximum(features.maxsim[:, ITSELF].sum(axis=0), _SAME_WORD * features.coverage)
+    chance = 0.18 + 0.03 * np.log(features.lengths.clip(1, 100))  # what another subject reaches
+    words = held + np.where(np.isnan(close), held, close - chance)
+    sure: Scores = _meaning(features) + words + _is_named(features)
     return sure
 
 
@@ -315,14 +322,15 @@ def _meaning(features: Features) -> Scores:
 
 
 def _maxsim(features: Features) -> Scores:
-    """Until the words' vectors are read, a guess from those that match letter for letter."""
+    """Until the words' vectors are read, a guess from the cosine and the words in common."""
     gains, shares = features.matches
     held = _nearby(shares)
+    fitted = 0.21 + 0.26 * held + 0.14 * features.cosines  # by least squares, to measured values
     # With no cosine to tell them apart either, how often a document has the words must count.
-    held = np.where(np.isnan(features.cosines), (held + gains[:, ITSELF].sum(axis=0)) / 2, held)
-    # A word that is there is a match, whatever its context makes of its vector.
-    measured = np.maximum(_nearby(features.maxsim), 0.6 * features.coverage)
-    return np.where(np.isnan(features.maxsim[0, ITSELF]), 0.2 + 0.4 * held, measured)
+    lexical = 0.2 + 0.2 * (held + gains[:, ITSELF].sum(axis=0))
+    guess = np.where(np.isnan(fitted), lexical, fitted)
+    measured = np.maximum(_nearby(features.maxsim), _SAME_WORD * features.coverage)
+    return np.where(np.isnan(features.maxsim[0, ITSELF]), guess, measured)
 
 
 def _command(features: Features) -> Scores:
