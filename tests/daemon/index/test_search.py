@@ -211,6 +211,16 @@ def test_context_abstains_where_search_still_offers_something(hybrid, mode):
     assert blocks(hybrid, unrelated, mode=mode) == []
 
 
+def test_context_takes_no_scattered_words_for_an_answer(hybrid):
+    filler = "The office plants are watered on Mondays, and the kitchen is cleaned daily. " * 12
+    parts = ["Each desk has a single lamp.", "Visitors sign the book.", "Lunch is served at noon."]
+    hybrid.add("House rules", "\n\n".join(f"{each} {filler}" for each in parts))
+    sync(hybrid)
+    query = "is single sign-on served by Okta?"
+    assert hybrid.titles(query) == ["House rules"] and blocks(hybrid, query, strict=True) == []
+    assert blocks(hybrid, "when is lunch served?", strict=True) == ["House rules"]
+
+
 def test_context_doubts_a_query_about_what_a_long_history_never_mentions(dev):
     talk(dev, "The invoice export times out.", *(f"Step {n} is done." for n in range(700)))
     sync(dev)
