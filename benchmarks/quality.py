@@ -65,12 +65,7 @@ def further_questions(user: User) -> list[Question]:
     with Path(__file__).with_name("questions.tsv").open() as file:
         rows = list(csv.DictReader(file, delimiter="\t", restval=""))
     return [
-        {
-            "cwd": str(history.clone(user, row["project"])),
-            "query": row["query"],
-            "kind": "paraphrase" if row["evidence"] else "unanswerable",
-            "evidence": row["evidence"].split(),
-        }
+        row | {"cwd": str(history.clone(user, row["project"])), "evidence": row["evidence"].split()}
         for row in rows
     ]
 

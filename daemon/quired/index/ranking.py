@@ -38,7 +38,8 @@ WEIGHTS = {
     "speaker": 0.15,  # said by whoever, user or assistant, uses the query's words more
     "asking": -0.2,  # the share of a message that is questions, which resemble any query
     "narration": -0.3,  # the share of it that announces the agent's next step
-    "command": 0.2,  # if the query asks how, the more the oftener it worked; otherwise against it
+    "command": 0.3,  # if the query asks how, the more the surer it works; otherwise against it
+    "verbosity": -0.08,  # the logarithm of a command's length: the plain form is the one to copy
 }
 NEIGHBOURS = (0.7, 0.9, 1.0, 0.8, 0.7)
 """How much a word counts two messages before, one before, in the message, and after it."""
@@ -83,6 +84,7 @@ class Features:
     asking: Scores
     narration: Scores
     command: Scores
+    is_command: Mask
     is_message: Mask
     is_from_repository: Mask
     boosts: Mapping[str, Mask | Scores]
@@ -229,6 +231,7 @@ class Reranker:
             asking=scope.documents["asking"][documents] / 100,
             narration=scope.documents["narration"][documents] / 100,
             command=self._command_signal(documents),
+            is_command=scope.documents["run"][documents] > 0,
             is_message=scope.documents["thread"][documents] > 0,
             is_from_repository=is_from_repository(scope.documents["key"][documents]),
             boosts=boosts,
@@ -239,7 +242,10 @@ class Reranker:
         signal = (facts["run"][documents] > 0).astype(np.float32)
         if self._command_bias > 0 and len(commands := np.flatnonzero(signal)):
             at = np.searchsorted(runs.identities, facts["identity"][documents[commands]])
-            signal[commands] += np.log10((runs.counts[at] - runs.failures[at]).clip(1, 100)) / 2
+            worked, failed = runs.counts[at] - runs.failures[at], runs.failures[at]
+            signal[commands] += np.log10(worked.clip(1, 100)) / 2
+            # Tests and linters often fail, so only a command that mostly fails is held back.
+            signal[commands] *= np.minimum((worked + 1) / (failed + 1), 1)
         return signal * self._command_bias
 
     def _distinct(self, documents: Ids, order: Ids) -> Ids:
@@ -267,6 +273,7 @@ def score(features: Features, mode: Mode) -> Scores:
         "asking": features.asking,
         "narration": features.narration,
         "command": _command(features),
+        "verbosity": np.log(features.lengths.clip(10, 200) / 10) * features.is_command,
     }
     total = np.zeros(len(meaning))
     for name, weight in WEIGHTS.items():

@@ -30,6 +30,27 @@ def test_asking_how_favours_no_command_that_is_about_something_else(dev):
     assert (hits[0]["kind"], hits[-1]["kind"]) == ("assistant", "command")
 
 
+def commands(user, query):
+    return [hit["command"]["line"] for hit in search(user, query)["hits"] if hit["command"]]
+
+
+def test_asking_how_puts_the_plain_command_before_a_narrow_one(hybrid):
+    narrow = "go test ./shop -run 'TestCartAddsItems|TestCartDropsItems' -v"
+    usual = [run("go test ./...") for _ in range(20)]
+    work(hybrid, *usual, run(narrow, description="Run cart tests"))
+    hybrid.call("store.sync", wait=True)
+    assert commands(hybrid, "how do we run the tests?") == ["go test ./...", narrow]
+    assert commands(hybrid, "how do we run the cart tests?")[0] == narrow
+
+
+def test_asking_how_holds_back_a_command_that_mostly_fails(dev):
+    def tried(line, worked, failed):
+        return [run(line, failed=at < failed) for at in range(worked + failed)]
+
+    work(dev, *tried("npm run lint", 4, 12), *tried("bun run lint", 3, 2))
+    assert commands(dev, "how do I lint?") == ["bun run lint", "npm run lint"]
+
+
 def test_the_runs_of_a_command_are_one_hit_that_beats_narration(dev):
     work(dev, run("make test", "Exit code 2\nno rule", failed=True), day=1)
     latest = run("cd app && make test 2>&1 | tail", description="Run the tests")
