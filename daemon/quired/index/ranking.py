@@ -33,7 +33,7 @@ WEIGHTS = {
     "maxsim": 1.7,  # for each word of the query, the cosine of the closest word
     "meaning": 0.5,  # the cosine of the query and the closest chunk
     "keywords": 0.4,  # BM25
-    "prompt": 0.15,  # the cosine of the message before: an answer seldom repeats its question
+    "prompt": 0.15,  # the cosine of what it replies to: an answer seldom repeats its question
     "substance": 0.08,  # the logarithm of the length: "Sounds good" answers nothing
     "speaker": 0.15,  # said by whoever, user or assistant, uses the query's words more
     "asking": -0.2,  # the share of a message that is questions, which resemble any query
@@ -182,9 +182,8 @@ class Reranker:
         scores, keys = score(features, mode), self._scope.documents["key"][documents]
         order = np.lexsort((keys, -scores))
         order = order[is_hit(features, mode)[order]][:count]
-        relevance, roles = relevance_of(features), self._scope.documents["role"][around]
-        is_reply = roles[BEFORE::-1] * roles[ITSELF] < 0
-        earlier = self._scope.documents["key"][around[BEFORE::-1]] * is_reply
+        relevance = relevance_of(features)
+        earlier = (self._scope.documents["key"][around] * self._by_other(around))[BEFORE::-1]
         return [
             Candidate(
                 key=keys.item(at),
@@ -221,10 +220,11 @@ class Reranker:
             boosts["date"] = np.any(during, axis=0)
         if scope.nearest:
             boosts["current_scope"] = scope.is_nearest(documents)
+        is_reply = self._by_other(around)[BEFORE]
         return Features(
             matches=self._bm25.matches(around),
             cosines=similarities.cosines[ITSELF],
-            prompt_cosines=similarities.cosines[BEFORE],
+            prompt_cosines=np.where(is_reply, similarities.cosines[BEFORE], np.nan),
             maxsim=similarities.maxsim,
             speaker=scope.documents["role"][documents] * self._speaker_bias,
             lengths=scope.documents["length"][documents],
@@ -236,6 +236,12 @@ class Reranker:
             is_from_repository=is_from_repository(scope.documents["key"][documents]),
             boosts=boosts,
         )
+
+    def _by_other(self, around: Ids) -> Mask:
+        """Which of the messages around each document are the other speaker's."""
+        roles = self._scope.documents["role"][around]
+        is_other: Mask = roles * roles[ITSELF] < 0
+        return is_other
 
     def _command_signal(self, documents: Ids) -> Scores:
         runs, facts = self._scope.runs, self._scope.documents
@@ -335,15 +341,17 @@ def _maxsim(features: Features) -> Scores:
     fitted = 0.21 + 0.26 * held + 0.14 * features.cosines  # by least squares, to measured values
     # With no cosine to tell them apart either, how often a document has the words must count.
     lexical = 0.2 + 0.2 * (held + gains[:, ITSELF].sum(axis=0))
-    guess = np.where(np.isnan(fitted), lexical, fitted)
-    measured = np.maximum(_nearby(features.maxsim), _SAME_WORD * features.coverage)
+    guess: Scores = np.where(np.isnan(fitted), lexical, fitted)
+    measured: Scores = np.maximum(_nearby(features.maxsim), _SAME_WORD * features.coverage)
     return np.where(np.isnan(features.maxsim[0, ITSELF]), guess, measured)
 
 
 def _command(features: Features) -> Scores:
     """Asking how favours only a command that is about the query: "how do we decide" wants none."""
+    if not (is_favoured := features.command > 0).any():
+        return features.command
     about = (relevance_of(features) / _ABOUT).clip(0, 1)
-    return np.where(features.command > 0, (features.command + 1) * about - 1, features.command)
+    return np.where(is_favoured, (features.command + 1) * about - 1, features.command)
 
 
 def _nearby(values: Scores) -> Scores:
