@@ -14,7 +14,6 @@ from unittest.mock import patch
 from benchmarks import history
 from benchmarks.inside import inside
 from benchmarks.timing import print_table, scratch_user
-from quire_protocol.text import short_message_id
 from quire_protocol.times import local_day
 from quired.index import ranking
 from tests.harness import SAMPLES, User
@@ -61,7 +60,10 @@ def locomo(call: Call, questions: list[Question], **params: object) -> Figures:
 
 
 def further_questions(user: User) -> list[Question]:
-    """Those of `questions.tsv`, about the same history. A right hit is one of the listed ids."""
+    """Those of `questions.tsv`, which are about the same history.
+
+    Their evidence is the answers' times of day in UTC, since some ids depend on the clones' paths.
+    """
     with Path(__file__).with_name("questions.tsv").open() as file:
         rows = list(csv.DictReader(file, delimiter="\t", restval=""))
     return [
@@ -79,7 +81,7 @@ def is_right(call: Call, question: Question, hit: dict[str, Any]) -> bool:
     if hit["layer"] != "sessions":
         return False
     if "evidence" in question:
-        return short_message_id(hit["id"]) in question["evidence"]
+        return hit["timestamp"][11:23] in question["evidence"]
     message = ask(call, "v1.show", question, id=hit["id"])["item"]
     given = (f"{c['command']}\n{c['description']}" for c in message["tool_calls"])
     text = "\n".join([message["text"] or "", *given])
