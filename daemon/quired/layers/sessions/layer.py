@@ -37,7 +37,7 @@ class SessionLayer(Layer):
     _messages: Messages
 
     def documents(self, items: Collection[int]) -> list[Document]:
-        columns = "text, coalesce(agent_id, session_id)"
+        columns = f"{_TEXT}, coalesce(agent_id, session_id)"
         said = [
             Document(item=item, partition=folder, text=text, time=time, thread=thread, role=role)
             for item, folder, time, role, text, thread in self._prose(columns, items)
@@ -153,6 +153,8 @@ class SessionLayer(Layer):
         return self._db.rows(sql, (as_json(items),))
 
 
+# Codex links to files by their whole paths, which take up a passage and say nothing of its subject.
+_TEXT = f"iif({MESSAGE_FOLDER} = '', text, replace(text, '](' || {MESSAGE_FOLDER} || '/', ']('))"
 _OWN = f"""
     WITH own (seq) AS ({THREAD})
     SELECT seq FROM own

@@ -30,6 +30,14 @@ def test_asking_how_favours_no_command_that_is_about_something_else(dev):
     assert (hits[0]["kind"], hits[-1]["kind"]) == ("assistant", "command")
 
 
+def test_a_link_within_the_project_is_shown_without_its_folder(dev):
+    said = f"The rounding is in [money.py]({dev.cwd}/shop/money.py:7), not [here](/srv/lib/a.py)."
+    work(dev, said)
+    hit = search(dev, "rounding")["hits"][0]
+    assert hit["excerpt"] == said.replace(f"{dev.cwd}/", "")
+    assert dev.call("show", id=hit["id"])["text"] == said
+
+
 def commands(user, query):
     return [hit["command"]["line"] for hit in search(user, query)["hits"] if hit["command"]]
 
