@@ -1,4 +1,4 @@
-"""Two real histories, played in time order through the hooks, with only the past indexed.
+"""Two real histories, played in time order through the hooks, with no later message indexed.
 
 The failures and the chores are model-labelled, by patterns that share nothing with the daemon's.
 """
