@@ -29,7 +29,7 @@ from quired.index.relevance import is_quoted, weak_keys
 from quired.index.retriever import Embedded, Retriever, SearchQuery
 from quired.index.scope import Selections
 from quired.index.storing import partition_name
-from quired.index.words import query_terms
+from quired.index.words import search_terms
 from quired.projects.views import View
 
 _RANKED_AT_ONCE = 2
@@ -120,7 +120,7 @@ class Search:
         found, paste = Found(params.mode), read_paste(params.query)
         model = self._model(found)
         embed = cache(lambda: self._embed(model, paste.text, found) if model else None)
-        terms = query_terms(paste.text)
+        terms = search_terms(paste.text)
         notices: list[str] = []
         for _ in range(2):
             selections = select()

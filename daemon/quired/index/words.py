@@ -19,8 +19,7 @@ _HOW = re.compile(
     r"(?i)\bhow (?:to|\w+ (?:we|i|you))\b|^run\b|\b(?:we|i|you) (?:run|ran)\b"
     r"|\b(?:what|which) (?:\w+ the )?command|\bcommand (?:for|that|to)\b"
 )
-_RUNNING = {"run", "ran"}
-"""Every command is run, whether or not it has the word."""
+_RUNNING = re.compile(r"(?i)\b(?:how to|we|i|you) (?:run|ran)\b")
 _MOST_TERMS = 64
 _MOST_COMPOUNDS = 8
 
@@ -54,8 +53,14 @@ def query_terms(query: str) -> list[str]:
     spaced = f"{_CJK_RUN.sub(' ', query)} {subword_terms(query)}".lower()
     # Not `\w`, which would cut Hindi or Thai words at each vowel sign.
     words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in spaced).split()
-    idle = STOP_WORDS | _RUNNING if asks_how(query) else STOP_WORDS
-    return list(dict.fromkeys([w for w in words if w not in idle] or words))[:_MOST_TERMS]
+    return list(dict.fromkeys([w for w in words if w not in STOP_WORDS] or words))[:_MOST_TERMS]
+
+
+def search_terms(query: str) -> list[str]:
+    """Less the verb of "how do we run": every command is run, whether or not it has the word."""
+    terms = query_terms(query)
+    idle = ("run", "ran") if _RUNNING.search(query) else ()
+    return [term for term in terms if term not in idle] or terms
 
 
 def compounds(query: str) -> list[str]:

@@ -51,6 +51,11 @@ def test_asking_how_puts_the_plain_command_before_a_narrow_one(hybrid):
     assert commands(hybrid, "how do we run the cart tests?")[0] == narrow
 
 
+def test_run_is_looked_for_where_it_is_the_subject(dev):
+    work(dev, "The run took an hour.", day=1)
+    assert search(dev, "run duration")["hits"][0]["excerpt"] == "The run took an hour."
+
+
 def test_asking_how_holds_back_a_command_that_mostly_fails(dev):
     def tried(line, worked, failed):
         return [run(line, failed=at < failed) for at in range(worked + failed)]
