@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from quired.index.narration import narration_share
+from quired.index.narration import is_narration, narration_share
 from quired.layers.sessions.digests.events import Event
 from quired.layers.sessions.digests.steps import closing_offer
 from quired.layers.sessions.digests.turns import DialogueTurn, stems, turns_of
@@ -66,7 +66,7 @@ def reason(before: list[str], after: list[str], subject: set[str]) -> str | None
     latest, scores = _passages("".join(before[-1:])), {}
     for passage, bearing in _bearing(passages, subject).items():
         explains, is_latest = bool(_GIVES_A_REASON.search(passage)), passage in latest
-        leads_on = passage.rstrip("*").endswith(":") and not explains
+        leads_on = (passage.rstrip("*").endswith(":") or is_narration(passage)) and not explains
         if not leads_on and bearing + explains + is_latest >= _ON_SUBJECT:
             narration = narration_share(passage) * (0.3 if explains else 0.6)
             scores[passage] = (min(bearing, 4) + 2 * explains + 2 * is_latest) * (1 - narration)

@@ -167,3 +167,10 @@ def test_a_link_a_partial_clone_and_a_project_without_git(story):
     story.agent("add fees").write("fees.py", code("fee")).save()
     assert story.request("fees.py", "fee_2") == "add fees"
     assert user.call("instructions.verify")["verified"]
+
+
+def test_narration_is_no_reason(story):
+    agent = story.agent("add the fees").say("Let me create the fee functions in the fees module.")
+    agent.write("fees.py", code("fee")).save()
+    story.commit("Add fees")
+    assert story.origin("fees.py", "fee_2")["change"]["reason"] is None
