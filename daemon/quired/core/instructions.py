@@ -37,7 +37,11 @@ def instruction_files(folder: Path) -> Iterator[Path]:
                 yield path
 
 
+def bare_words(prose: str) -> list[str]:
+    """Without the punctuation around them, which is no part of a path."""
+    return [word.strip("\"'(),;:!?").rstrip(".") for word in prose.split()]
+
+
 def imported_names(prose: str) -> list[str]:
     """What follows each `@` that starts a word. Hosts see no import in code, so leave that out."""
-    words = (word.strip("\"'(),;:!?").rstrip(".") for word in prose.split())
-    return [word[1:].partition("#")[0] for word in words if word.startswith("@")]
+    return [word[1:].partition("#")[0] for word in bare_words(prose) if word.startswith("@")]

@@ -221,6 +221,7 @@ class Reranker:
         if scope.nearest:
             boosts["current_scope"] = scope.is_nearest(documents)
         is_reply = self._by_other(around)[BEFORE]
+        is_command = scope.documents["run"][documents] > 0
         return Features(
             matches=self._bm25.matches(around),
             cosines=similarities.cosines[ITSELF],
@@ -230,8 +231,8 @@ class Reranker:
             lengths=scope.documents["length"][documents],
             asking=scope.documents["asking"][documents] / 100,
             narration=scope.documents["narration"][documents] / 100,
-            command=self._command_signal(documents),
-            is_command=scope.documents["run"][documents] > 0,
+            command=self._command_signal(documents, is_command),
+            is_command=is_command,
             is_message=scope.documents["thread"][documents] > 0,
             is_from_repository=is_from_repository(scope.documents["key"][documents]),
             boosts=boosts,
@@ -243,9 +244,9 @@ class Reranker:
         is_other: Mask = roles * roles[ITSELF] < 0
         return is_other
 
-    def _command_signal(self, documents: Ids) -> Scores:
+    def _command_signal(self, documents: Ids, is_command: Mask) -> Scores:
         runs, facts = self._scope.runs, self._scope.documents
-        signal = (facts["run"][documents] > 0).astype(np.float32)
+        signal = is_command.astype(np.float32)
         if self._command_bias > 0 and len(commands := np.flatnonzero(signal)):
             at = np.searchsorted(runs.identities, facts["identity"][documents[commands]])
             worked, failed = runs.counts[at] - runs.failures[at], runs.failures[at]

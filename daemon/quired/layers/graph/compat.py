@@ -60,7 +60,7 @@ def delete_entities(params: DeleteNodesParams, graph: VisibleGraph, edit: Edit) 
     rows = graph.lookup(params.entity_names)
     # A name may have relations and no entity.
     for relation in graph.relations(EITHER, set(params.entity_names) - rows.keys()):
-        for owner in filter(None, (graph.own, graph.visibility.outer)):
+        for owner in graph.visibility.owners:
             edit.unlink(owner, relation)
     for row in rows.values():
         edit.remove(row)
@@ -81,7 +81,7 @@ def delete_observations(
 @editing
 def delete_relations(params: NodeRelationsParams, graph: VisibleGraph, edit: Edit) -> NodesDeleted:
     for each in params.relations:
-        for owner in filter(None, (graph.own, graph.visibility.outer)):
+        for owner in graph.visibility.owners:
             if each in graph.relations(FORWARD, [each.source]):
                 edit.unlink(owner, each)
     return NodesDeleted(True, "Relations deleted successfully")

@@ -20,6 +20,10 @@ class Visibility:
         own, *outer = dict.fromkeys(store.owner for store in view.stores)
         return cls(own, next(iter(outer), None), at)
 
+    @property
+    def owners(self) -> list[str]:
+        return [self.own] if self.outer is None else [self.own, self.outer]
+
     def bind(self, **more: object) -> dict[str, object]:
         return {"own": self.own, "outer": self.outer, "at": self.at, **more}
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from quired.core.instructions import imported_names
+from quired.core.instructions import bare_words, imported_names
 from quired.core.shell import Command, parse
 
 _MARKDOWN = MarkdownIt().enable("table")
@@ -66,7 +66,7 @@ def _in_prose(tokens: list[Token], first_line: int) -> Iterator[Mention | Invoke
             lines[-1].append(token)
     for line, own in enumerate(lines, first_line):
         prose = " ".join(each.content for each in own if each.type == "text")
-        words = [word.strip("\"'(),;:!?").rstrip(".") for word in prose.split()]
+        words = bare_words(prose)
         for path in filter(None, map(_as_path, imported_names(prose))):
             yield Mention("import", line, path, not _PLACEHOLDER.search(path))
         said = " ".join(word for word in prose.split() if "/" not in word)
