@@ -22,6 +22,7 @@ _GIT_LOOKS = _names(
 )
 _GIT_LISTS = _names("branch tag remote")
 _GIT_OPTIONS_WITH_VALUE = _names("-C -c --git-dir --work-tree --namespace")
+_WRAPPERS = _names("sudo xargs rtk")
 _FILLER = _names("cd pushd popd echo printf sleep true false : set exit wait tee read")
 _WRITING_OPTION = re.compile(r"-i\S*|--in-place\S*|-delete|-exec(?:dir)?")
 _FILE_NAME = re.compile(r"[\w@./~][\w@+./ \[\]()-]*")
@@ -46,9 +47,13 @@ def only_looks(command: Command) -> bool:
     if git := git_arguments(command):
         lists = all(word in ("-a", "-r", "-v", "-vv", "--show-current") for word in git[1:])
         return git[0] in _GIT_LOOKS or (git[0] in _GIT_LISTS and lists)
-    if command.program in ("sed", "find", "yq"):
+    program = command.program
+    # `rtk test` runs the tests.
+    if program in _WRAPPERS and command.words[1:2] not in ([], ["test"]):
+        program = command.words[1]
+    if program in ("sed", "find", "yq"):
         return not any(map(_WRITING_OPTION.fullmatch, command.words))
-    return command.program in _LOOKS or command.words[:2] == ["command", "-v"]
+    return program in _LOOKS or command.words[:2] == ["command", "-v"]
 
 
 def is_filler(command: Command) -> bool:
