@@ -17,6 +17,8 @@ from quired.index.words import STOP_WORDS
 
 _TOKENIZER = ("porter", ["unicode61", "remove_diacritics", "2"])  # as in index.1.sql
 _SHORTEST_PREFIX = 4
+_TASKS = {"linter": "lint", "formatt": "format", "checker": "check"}
+"""People name the tool and scripts name the task, and the stemmer keeps the two apart."""
 
 
 class Posting(NamedTuple):
@@ -71,7 +73,9 @@ def _of_words(connection: apsw.Connection, words: list[str], budget: int) -> dic
     packed = dict(rows)
     found: dict[str, Posting] = {}
     for term, word in sorted(terms.items(), key=lambda pair: packed.get(pair[0], 0)):
-        if term in packed:
+        if term in _TASKS:
+            found[word] = _matching(connection, f"{fts_phrase(word)} OR {_TASKS[term]}")
+        elif term in packed:
             budget -= packed[term]
             if budget >= 0 or not found:
                 found[word] = _unpacked(connection, term, word)
