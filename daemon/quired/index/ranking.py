@@ -61,6 +61,8 @@ STALE: tuple[ReceiptState, ...] = ("stale", "missing", "invalid_source", "corrup
 _FULL_LENGTH = 50
 _ABOUT = 0.55
 """The relevance that no document reaches by chance, however many there are."""
+_ALIKE = 0.3
+"""Below this cosine, a command has the query's words in passing, as in a path or an address."""
 _SAME_WORD = 0.6
 """The MaxSim of a word with itself. One that is there counts so, whatever its context."""
 _NOISE = 0.1
@@ -351,7 +353,7 @@ def _command(features: Features) -> Scores:
     """Asking how favours only a command that is about the query: "how do we decide" wants none."""
     if not (is_favoured := features.command > 0).any():
         return features.command
-    about = (relevance_of(features) / _ABOUT).clip(0, 1)
+    about = np.minimum(relevance_of(features) / _ABOUT, _meaning(features) / _ALIKE).clip(0, 1)
     return np.where(is_favoured, (features.command + 1) * about - 1, features.command)
 
 

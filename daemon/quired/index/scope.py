@@ -66,7 +66,9 @@ class SearchScope:
 
     @cached_property
     def visible_chunks(self) -> Mask:
-        return self.visible.take(self.chunks["document"], mode="clip")
+        """Less those of empty documents, whose vector is faintly like every short query."""
+        worded = self.visible & (self.documents["length"] > 0)
+        return worded.take(self.chunks["document"], mode="clip")
 
     @property
     def codes(self) -> CodeColumns:

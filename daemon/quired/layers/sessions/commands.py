@@ -1,5 +1,6 @@
 """The commands that agents ran, as items of the sessions layer. Item -N is the call numbered N."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -14,6 +15,11 @@ _CHARACTERS = 2000
 _MESSAGE_CHARACTERS = 120
 _INSPECTING = frozenset("df du file hexdump jq lsof od pgrep ps stat strings xxd yq".split())  # noqa: SIM905
 """These change nothing either, but people do ask how they were used."""
+_ROUTINE = re.compile(
+    r"(?:add|commit)(?: -[AFamqu]*| --(?:all|message|quiet)?)*|checkout -b|switch -c"
+    r"|push (?:-u|--set-upstream)"
+)
+"""Git's subcommand and its options. With any other, such as `--no-verify`, it tells how."""
 
 
 class Run(NamedTuple):
@@ -34,12 +40,10 @@ class Run(NamedTuple):
         if not (essence := essence_of(self.line)):
             return None
         line = self.line.replace(f"{self.folder}/", "") if self.folder else self.line
-        for message in _messages(line):
-            line = line.replace(message, message[:_MESSAGE_CHARACTERS])
         return Document(
             item=self.item,
             partition=partition(self.folder),
-            text="\n".join(filter(None, [self.description, line[:_CHARACTERS]])),
+            text=_searchable(line, self.description),
             time=self.time,
             command=essence,
             failed=bool(self.is_error),
@@ -62,18 +66,46 @@ def partition(folder: str) -> str:
 
 def essence_of(line: str) -> str:
     """What its repeats share: `make` for `cd app && make | tail`. '' if it only browses files."""
-    return "\n".join(
-        f"{each.text} {' '.join(each.writes)} {each.heredoc}".strip()
-        for each in shell.parse(line)
-        if each.words
-        and not programs.is_filler(each)
-        and (each.program in _INSPECTING or not programs.only_looks(each))
-    )
+    return "\n".join(_written(each) for each in shell.parse(line) if _tells(each))
 
 
-def _messages(line: str) -> Iterator[str]:
-    """The commit messages and the like that it passes on. They say nothing of how it was done."""
-    for command in shell.parse(line):
+def _searchable(line: str, description: str | None) -> str:
+    """Branching, committing and pushing name the work, but say nothing of how it was done.
+
+    With no text, they are found only as what got past a pasted error.
+    """
+    commands = shell.parse(line)
+    others = [each for each in commands if not _is_routine(each)]
+    if not any(map(_tells, others)):
+        return ""
+    if len(others) < len(commands):
+        line = "\n".join(map(_written, others))
+    for message in _messages(others):
+        line = line.replace(message, message[:_MESSAGE_CHARACTERS])
+    return "\n".join(filter(None, [description, line[:_CHARACTERS]]))
+
+
+def _tells(command: shell.Command) -> bool:
+    if not command.words or programs.is_filler(command):
+        return False
+    return command.program in _INSPECTING or not programs.only_looks(command)
+
+
+def _written(command: shell.Command) -> str:
+    return f"{command.text} {' '.join(command.writes)} {command.heredoc}".strip()
+
+
+def _is_routine(command: shell.Command) -> bool:
+    git = programs.git_arguments(command)
+    settings = [*command.assignments, *command.words[: -len(git)]]
+    options = (word.partition("=")[0] for word in git if word.startswith("-"))
+    is_usual = _ROUTINE.fullmatch(" ".join([*git[:1], *options]))
+    return bool(is_usual) and not any("=" in each for each in settings)
+
+
+def _messages(commands: list[shell.Command]) -> Iterator[str]:
+    """The commit messages and the like that they pass on."""
+    for command in commands:
         if command.program == "gh" or programs.git_arguments(command):
             yield from (each for each in (*command.typed, command.heredoc) if "\n\n" in each)
 

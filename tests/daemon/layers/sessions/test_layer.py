@@ -1,5 +1,7 @@
 """Commands and pasted errors in the default search."""
 
+import pytest
+
 from tests.support.invented import claude, claude_tool
 
 SIGNING = "main_test.go:87: commit: cannot auto-sign commit: disable commit.gpgSign"
@@ -49,6 +51,59 @@ def test_asking_how_puts_the_plain_command_before_a_narrow_one(hybrid):
     hybrid.call("store.sync", wait=True)
     assert commands(hybrid, "how do we run the tests?") == ["go test ./...", narrow]
     assert commands(hybrid, "how do we run the cart tests?")[0] == narrow
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git add release.yml && git status",
+        "cd app && git commit -q -am 'Prepare the release'",
+        "git commit -F - <<'EOF'\nPrepare the release\nEOF",
+        "git checkout -b release-notes && git push -u origin release-notes",
+        "sudo grep -r release /etc | xargs cat",
+    ],
+)
+def test_a_command_that_only_names_the_work_is_no_hit(dev, line):
+    tag = "git commit -m 'Bump the zebra' && git tag release/1.2"
+    work(dev, run(line, description="Save the release"), run(tag))
+    assert commands(dev, "how do we release?") == [tag]
+    assert commands(dev, "zebra") == []
+
+
+@pytest.mark.parametrize(
+    "commit", ["git commit --no-verify", "HUSKY=0 git commit", "git -c core.hooksPath= commit"]
+)
+def test_an_unusual_commit_tells_how(dev, commit):
+    line = f"{commit} -m 'Save the cart'"
+    work(dev, run(line, description="Commit past the hook"))
+    assert commands(dev, "how do I get past the hook?") == [line]
+
+
+def test_a_usual_push_is_found_as_the_fix_for_an_error(hybrid):
+    error, fix = "fatal: The current branch cart has no upstream branch.", "git push -u origin cart"
+    work(hybrid, run("git push", error, failed=True), run(fix))
+    hybrid.call("store.sync", wait=True)
+    assert commands(hybrid, error)[0] == fix
+    assert fix not in commands(hybrid, "cart") + commands(hybrid, "ok")
+
+
+def test_asking_how_favours_no_command_that_has_the_word_in_passing(hybrid):
+    said = "We release by pushing a tag. The workflow then builds the release and uploads it."
+    work(hybrid, run("gh api repos/golangci/golangci-lint/releases/latest --jq .tag_name"), day=1)
+    work(hybrid, said, day=2)
+    hybrid.call("store.sync", wait=True)
+    assert search(hybrid, "how do we release")["hits"][0]["excerpt"] == said
+
+
+@pytest.mark.parametrize(
+    ("tool", "line"),
+    [("linter", "make lint"), ("formatters", "make format"), ("checker", "make check")],
+)
+def test_a_tool_is_found_by_its_task_and_by_its_name(dev, tool, line):
+    work(dev, run("make lint"), run("make format"), run("make check"), day=1)
+    work(dev, f"The build waits for the {tool}.", day=2)
+    command, message = search(dev, f"how do I run the {tool}?")["hits"]
+    assert (command["command"]["line"], message["kind"]) == (line, "assistant")
 
 
 def test_run_is_looked_for_where_it_is_the_subject(dev):
