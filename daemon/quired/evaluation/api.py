@@ -15,6 +15,7 @@ from quire_protocol.methods.evaluation import (
     RetrievalReport,
 )
 from quire_protocol.methods.recall import Origin
+from quire_protocol.text import short_id
 from quired.core.home import Home
 from quired.db.database import Database
 from quired.evaluation import advisory, corpus, metrics
@@ -73,7 +74,7 @@ def on_questions(
         return str(runner.call("show", context | {"id": item}).text)
 
     def judge(question: Question, origin: Origin) -> Judged:
-        cited = any(each in (origin.id, origin.id[-8:]) for each in question.evidence)
+        cited = any(each in (origin.id, short_id(origin.id)) for each in question.evidence)
         return Judged(cited or any(phrase in text_of(origin.id) for phrase in question.phrases))
 
     answered = []
