@@ -9,17 +9,26 @@ NARRATION = 0.8
 
 _STEPS = (
     "add|check|commit|confirm|create|edit|fix|inspect|look|open|push|read|rerun|run|search|test"
-    "|try|update|verify|write"
+    "|try|update|verify|write|modify|remove|replace|rewrite"
 )
 _ANNOUNCEMENT = re.compile(
     rf"""\b(?: let\ me(?!\ know) | let's | i'll | i\ will | i\ (?:also\ |first\ )?need\ to
              | i'm\ (?:now\ |also\ )?[a-z]+ing
-             | ^(?:now|next|first|then),?\ (?:{_STEPS})
+             | ^(?:now|next|first|then|also),?\ (?:{_STEPS}) | ^now\ lint(?=[.:]|\ and)
              | i\ (?:now\ )?have\ (?:all|everything|enough|a\ clear|a\ good|the\ full)
            )\b""",
     re.VERBOSE,
 )
-_INTERJECTION = re.compile(r"(?:good|great|perfect|excellent|ok|okay|alright|got it)[.!]*")
+_INTERJECTION = re.compile(
+    r"""(?: (?:good|great)(?:\ (?:catch|point|question))? | perfect | excellent | ok | okay
+          | alright | got\ it | you're\ right
+          | (?:all\ )?(?:[\d,]+\ )?(?:(?:tests|checks|lint|build)\ )?
+            (?:pass|passes|succeeds|clean|green)
+        )[.!]*""",
+    re.VERBOSE,
+)
+"""Assent, or the word that the last step went well."""
+_HEADING = re.compile(r"#+ [^\n]*|\*\*[^\n]*:\*\*")
 _LONGEST = 600
 """A longer message sets out a plan or its reasons, whatever words it uses."""
 
@@ -28,6 +37,8 @@ def narration_share(text: str) -> float:
     """How much of an assistant's message announces what it is about to do."""
     if len(text) > _LONGEST:
         return 0
+    if _HEADING.fullmatch(text.strip()):  # of the tool calls that follow
+        return 1
     parts = sentences(text.lower().replace("’", "'"))
     announced = sum(map(_announcing, parts[:-1]))
     for last in parts[-1:]:
