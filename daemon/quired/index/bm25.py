@@ -118,4 +118,4 @@ def highest(scores: Scores, count: int) -> Ids:
 def cutoff(scores: Scores | Ids, count: int) -> float:
     """What about twice `count` of `scores` reach. Sorting a million is slow, so it samples."""
     sample, place = scores[::_SAMPLE_STEP], 2 * count // _SAMPLE_STEP + 8
-    return np.sort(sample)[-place].item() if place < len(sample) else 0
+    return np.partition(sample, -place)[-place].item() if place < len(sample) else 0

@@ -70,7 +70,7 @@ class SearchScope:
         worded = self.visible & (self.documents["length"] > 0)
         return worded.take(self.chunks["document"], mode="clip")
 
-    @property
+    @cached_property
     def codes(self) -> CodeColumns:
         return [self.chunks[name] for name in self.chunks if name.startswith("signs")]
 

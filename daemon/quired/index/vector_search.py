@@ -112,13 +112,14 @@ class VectorSearch:
         if len(chunks.ids) > len(chunks.counts):
             estimates = self._estimated(chunks)
             likely = estimates >= chunks.best(estimates).repeat(chunks.counts) - _MARGIN
-        rows = self._stored.read(self._scope.chunks["vector"][chunks.ids[likely]])
+        wanted = self._scope.chunks["vector"][chunks.ids[likely]]
+        rows = self._stored.read(wanted, len(query.vector))
 
         each = Similarities.unknown(chunks.ids.shape, len(found.maxsim))
-        each.cosines[likely] = vectors.cosines([row.vector for row in rows], query.vector)
+        each.cosines[likely] = vectors.cosines(rows.vectors, query.vector)
         found.cosines[chunks.embedded] = chunks.best(each.cosines)
         if asked:
-            maxsim = vectors.closest_words([row.words for row in rows], query.word_vectors[asked])
+            maxsim = vectors.closest_words(rows.words, rows.word_counts, query.word_vectors[asked])
             each.maxsim[:, likely] = maxsim * (weights[asked] / weights[asked].sum())[:, None]
         # The words must meet in one chunk, since a long text has each of them somewhere.
         passages = chunks.place_of_best(np.nansum(each.maxsim, axis=0) + _TIE * each.cosines)

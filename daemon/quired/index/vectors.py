@@ -4,7 +4,6 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 import simsimd
 from numpy.typing import NDArray
@@ -27,6 +26,7 @@ _SCAN_ROWS = 131_072
 """So many at a time stay in the processor's cache."""
 _WORD_DIMENSIONS = 256
 """A word keeps this many signs. More of them take more room, and rank no better."""
+_WORD_BYTES = _WORD_DIMENSIONS // 8
 _SIGNS = 2 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) - 1
 """For each value of a byte, the eight signs that it stands for."""
 
@@ -41,6 +41,14 @@ class VectorRow(NamedTuple):
     def of(cls, text_vectors: TextVectors) -> "VectorRow":
         words = np.packbits(_word_part(text_vectors.word_vectors) > 0)
         return cls(quantised(text_vectors.vector).tobytes(), words.tobytes())
+
+
+class VectorRows(NamedTuple):
+    """Many of those, end to end."""
+
+    vectors: Stored
+    words: Codes
+    word_counts: Ids
 
 
 def quantised(vector: Vector) -> Stored:
@@ -77,23 +85,19 @@ def estimated_cosines(rows: Codes, query: Vector) -> Scores:
     return estimates
 
 
-def cosines(stored: Sequence[bytes], query: Vector) -> Scores:
-    """A vector that has just been deleted, and so is empty, counts as unrelated."""
-    joined = b"".join([each or bytes(len(query)) for each in stored])
-    rows = np.frombuffer(joined, np.int8).reshape(len(stored), -1)
+def cosines(rows: Stored, query: Vector) -> Scores:
     return 1 - _against(quantised(query)[None], rows, "cosine").ravel()
 
 
-def closest_words(texts: Sequence[bytes], words: Vector) -> Scores:
-    """For each of `words` and each of `texts`, the cosine to the signs of its closest word.
+def closest_words(rows: Codes, counts: Ids, words: Vector) -> Scores:
+    """For each of `words` and each text, the cosine to the signs of its closest word.
 
-    That is about 0.6 for the same word in the same sense, and NaN for a text without words.
+    Each text has one of `counts` of the `rows`. The cosine is about 0.6 for the same word in the
+    same sense, and NaN for a text without words.
     """
-    width, weights = _WORD_DIMENSIONS // 8, quantised(_word_part(words))
-    counts = np.array([len(each) for each in texts]) // width
-    found = np.full((len(words), len(texts)), np.nan, np.float32)
+    weights = quantised(_word_part(words))
+    found = np.full((len(words), len(counts)), np.nan, np.float32)
     if len(worded := np.flatnonzero(counts)):
-        rows = np.frombuffer(b"".join(texts), np.uint8).reshape(-1, width)
         starts = (counts.cumsum() - counts)[worded]
         best = np.maximum.reduceat(_dots_with_signs(weights, rows), starts, axis=1)
         found[:, worded] = _as_cosines(best, weights)
@@ -129,16 +133,18 @@ class Vectors:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def read(self, vectors: Ids) -> list[VectorRow]:
-        """These rows of `vectors`. One that has just gone is empty."""
-        wanted, found = vectors.tolist(), {}
-        for batch in batched(wanted, _SLICE):
-            listed, data = self._db.rows(_BY_ID, (as_json(batch),))[0]
-            at = 0
-            for id, dimensions, size in msgspec.json.decode(listed):
-                found[id] = VectorRow(data[at : at + dimensions], data[at + dimensions : at + size])
-                at += size
-        return [found.get(id) or VectorRow(b"", b"") for id in wanted]
+    def read(self, ids: Ids, dimensions: int) -> VectorRows:
+        """These rows of `vectors`. One that has just gone is all zeros, and has no words."""
+        slices = [
+            self._db.rows(_BY_ID, (as_json(batch), dimensions))[0]
+            for batch in batched(ids.tolist(), _SLICE)
+        ]
+        vectors, words, sizes = zip(*slices, strict=True)
+        return VectorRows(
+            np.frombuffer(b"".join(vectors), np.int8).reshape(-1, dimensions),
+            np.frombuffer(b"".join(words), np.uint8).reshape(-1, _WORD_BYTES),
+            np.fromstring(",".join(sizes), np.int64, sep=",") // _WORD_BYTES,
+        )
 
     def of(self, model: Model, layer: LayerName, items: Collection[int]) -> dict[int, Vector]:
         """The vector of the first chunk of each of `items` that `model` has embedded."""
@@ -183,10 +189,12 @@ def _against(queries: Stored, rows: Stored, metric: Any) -> Scores:
 
 
 # One row, since for each row that it reads Python gives up its lock and queues for it again.
+# The left join keeps the order of the ids.
 _BY_ID = """
-    SELECT json_group_array(json_array(id, length(vector), length(vector) + length(words))),
-           CAST(group_concat(vector || words, '') AS BLOB)
-    FROM vectors WHERE id IN (SELECT value FROM json_each(?))
+    SELECT CAST(group_concat(coalesce(vector, zeroblob(?2)), '') AS BLOB),
+           CAST(group_concat(coalesce(words, ''), '') AS BLOB),
+           group_concat(coalesce(length(words), 0))
+    FROM json_each(?1) LEFT JOIN vectors ON vectors.id = value
 """
 _BY_KEY = """
     SELECT key, v.vector

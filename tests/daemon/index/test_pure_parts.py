@@ -1,3 +1,4 @@
+from contextlib import closing
 from datetime import date
 
 import numpy as np
@@ -5,13 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from quired.core.home import Home
+from quired.db.database import Database
 from quired.index.model import TextVectors
 from quired.index.passages import best_passage, chunks, excerpt
 from quired.index.periods import periods
 from quired.index.vectors import (
     VectorRow,
+    Vectors,
     binary_codes,
     closest_words,
+    cosines,
     estimated_cosines,
     matching_bits,
     quantised,
@@ -92,14 +97,18 @@ def test_agreeing_signs_are_counted(dimensions):
 
 
 @pytest.mark.parametrize("dimensions", [128, 384])
-def test_each_word_meets_the_closest_word_of_each_text(dimensions):
+def test_each_word_meets_the_closest_word_of_each_text(tmp_path, dimensions):
     words = np.random.default_rng(3).normal(size=(4, dimensions)).astype(np.float32)
-    texts = [
-        VectorRow.of(TextVectors(words[0], [], words[held])).words for held in ([0, 2], [], [3, 1])
-    ]
-    found = closest_words(texts, words[:2])
-    assert np.isnan(found[:, 1]).all()
-    assert (found[:, [0, 2]] > 0.4).tolist() == [[True, False], [False, True]]
+    with closing(Database(Home(tmp_path))) as db:
+        for id, held in enumerate(([3, 1], [], [0, 2]), 1):
+            row = VectorRow.of(TextVectors(words[id], [], words[held]))
+            sql = "INSERT INTO vectors (id, digest, vector, words) VALUES (?, randomblob(16), ?, ?)"
+            db.execute(sql, (id, *row))
+        rows = Vectors(db).read(np.array([3, 2, 1, 9, 3]), dimensions)  # 9 has gone
+    found = closest_words(rows.words, rows.word_counts, words[:2])
+    assert np.isnan(found[:, [1, 3]]).all()
+    assert (found[:, [0, 2, 4]] > 0.4).tolist() == [[True, False, True], [False, True, False]]
+    assert (cosines(rows.vectors, words[3]) > 0.9).tolist() == [True, False, False, False, True]
 
 
 def test_an_excerpt_starts_with_a_sentence():
