@@ -28,7 +28,7 @@ def budget_for(documents: int, limit: int) -> SearchBudget:
         by_words=100 + root + documents // 250 + 4 * limit,
         by_meaning=100 + root + 4 * limit,
         leaders=20 + root // 16 + limit,
-        quoted=40 + 2 * limit,
+        quoted=80 + 2 * limit,
         quoted_if_common=100 + root + 2 * limit,
         fewest=10 + limit,
         most=100 + root // 4 + 2 * limit,

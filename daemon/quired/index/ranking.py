@@ -140,6 +140,14 @@ class Reranker:
             for period in periods(query, date.today())
         ]
 
+    def find_quotations(self, documents: Ids, budget: SearchBudget) -> None:
+        """Boost those of `documents`, the likeliest first, that hold the query word for word."""
+        whole = documents[self._bm25.matches(documents).shares.sum(axis=0) > 0.999]
+        if self._aftermath:  # the user's earlier paste of an error tells less than its answer
+            whole = whole[self._scope.documents["role"][whole] <= 0]
+        likeliest = whole[: budget.quoted_if_common]
+        self.earned |= self._exact_matches.quoting(self._query, likeliest, budget.quoted)
+
     def shortlist(
         self, documents: Ids, mode: Mode, vector_search: VectorSearch | None, budget: SearchBudget
     ) -> Ids:
@@ -153,17 +161,6 @@ class Reranker:
         features = self._features(around, similarities)
         scores = score(features, mode)
         may_hit = is_hit(features, mode) | (features.cosines >= 0)  # only estimates so far
-        whole = np.flatnonzero((features.coverage > 0.999) | (not self._bm25.shares))
-        if self._aftermath:  # the user's earlier paste of an error tells less than its answer
-            whole = whole[self._scope.documents["role"][documents[whole]] <= 0]
-        likeliest = documents[whole[highest(scores[whole], budget.quoted_if_common)]]
-        for name, quoting in self._exact_matches.quoting(
-            self._query, likeliest, budget.quoted
-        ).items():
-            self.earned[name] = quoting
-            places = np.searchsorted(documents, quoting)
-            scores[places] += BOOSTS[name]
-            may_hit[places] = True
         order = highest(scores, len(scores))
         best = self._distinct(documents, order[may_hit[order]])[: budget.most]
         lowest = scores[best[: budget.fewest]].min(initial=np.inf) - budget.margin

@@ -116,7 +116,9 @@ class Retriever:
         lookup = self._postings.read(query.terms, compounds(query.text), budget.postings)
         bm25 = Bm25(scope, lookup)
         reranker = Reranker(query.text, scope, bm25, self._exact_matches, query.aftermath)
-        return reranker, bm25.best(budget.by_words), bm25
+        by_words = bm25.best(budget.by_words)
+        reranker.find_quotations(by_words, budget)
+        return reranker, by_words, bm25
 
     def _scan(
         self, scope: SearchScope, count: int, embedded: Embedded | None
