@@ -105,6 +105,12 @@ class Catalog:
         where = f"v.key = :key AND {CURRENT} AND +v.status = 'active'"
         return self.fresh(unrestricted_view(store), where, {"key": folded(key)})
 
+    def sharing_a_key(self, view: View) -> list[Version]:
+        """The active records whose key another has too. Every search asks, and few find any."""
+        self._record_sync.ensure_watched(view.stores)
+        rows = [row for (row,) in self._db.cached(_SHARING_A_KEY)]
+        return self.by_row(view, rows) if rows else []
+
     def matching(
         self, view: View, wanted: RecordFilter, also: str = "true", **more: object
     ) -> list[Version]:
@@ -197,6 +203,13 @@ def _visibility(view: View) -> dict[str, Any]:
     }
 
 
+_SHARING_A_KEY = """
+    SELECT id FROM record_versions INDEXED BY record_versions_key
+    WHERE key > '' AND known_to IS NULL AND +status = 'active' AND key IN (
+        SELECT key FROM record_versions INDEXED BY record_versions_key
+        WHERE key > '' AND known_to IS NULL GROUP BY key HAVING count(*) > 1
+    )
+"""
 _SELECT = """
     SELECT v.id, v.store, v.path, v.record, v.markdown, v.digest, v.known_from, v.known_to,
            (SELECT signature FROM record_files AS f WHERE f.store = v.store AND f.path = v.path)

@@ -20,7 +20,7 @@ class KeyConflict(NamedTuple):
 
 def key_conflicts(catalog: Catalog, view: View) -> list[KeyConflict]:
     holders = defaultdict(list)
-    for each in catalog.versions(view, _SHARING_A_KEY, {}):
+    for each in catalog.sharing_a_key(view):
         if each.record.standing == "active":
             holders[each.store.key, folded(each.record.key or "")].append(each)
     return [KeyConflict(each) for each in holders.values() if len(each) > 1]
@@ -33,14 +33,3 @@ def conflict_notices(catalog: Catalog, view: View, ids: Collection[str]) -> list
         for conflict in (key_conflicts(catalog, view) if ids else [])
         if any(each.record.id in ids for each in conflict.holders)
     ]
-
-
-_SHARING_A_KEY = """
-    v.id IN (
-        SELECT a.id FROM record_versions AS a INDEXED BY record_versions_key
-        WHERE a.key > '' AND a.known_to IS NULL AND a.key IN (
-            SELECT key FROM record_versions INDEXED BY record_versions_key
-            WHERE key > '' AND known_to IS NULL GROUP BY key HAVING count(*) > 1
-        ) AND +a.status = 'active'
-    )
-"""
