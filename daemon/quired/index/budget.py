@@ -29,7 +29,7 @@ def budget_for(documents: int, limit: int) -> SearchBudget:
         by_meaning=100 + root + 4 * limit,
         leaders=20 + root // 16 + limit,
         quoted=80 + 2 * limit,
-        quoted_if_common=100 + root + 2 * limit,
+        quoted_if_common=1000 + 2 * limit,
         fewest=10 + limit,
         most=100 + root // 4 + 2 * limit,
         margin=0.1,
