@@ -17,6 +17,8 @@ class Unsent(Exception):
 class SocketChannel:
     def __init__(self, path: str, timeout: float | None) -> None:
         self._socket = _socket.socket(_socket.AF_UNIX)
+        self._farewell = b""
+        """What came behind the last answer. The daemon reads nothing after saying it."""
         try:
             self._socket.settimeout(timeout)
             self._socket.connect(path)
@@ -26,6 +28,8 @@ class SocketChannel:
 
     def exchange(self, line: bytes, timeout: float | None) -> bytes:
         """Send a line, and return the answer: nothing, if the daemon hung up without one."""
+        if self._farewell:
+            raise Unsent
         self._socket.settimeout(timeout)
         try:
             self._socket.sendall(line)
@@ -38,8 +42,8 @@ class SocketChannel:
                 answer += data
         except ConnectionError:
             pass
-        first, newline, _ = answer.partition(b"\n")
-        return bytes(first) if newline else b""
+        first, newline, self._farewell = bytes(answer).partition(b"\n")
+        return first if newline else b""
 
     def close(self) -> None:
         self._socket.close()
