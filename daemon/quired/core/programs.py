@@ -40,6 +40,12 @@ def git_arguments(command: Command) -> list[str]:
     return command.words[at:]
 
 
+def unwrapped_program(command: Command) -> str:
+    """`grep` for `sudo grep`. `rtk test` runs the tests, not the program `test`."""
+    is_wrapped = command.program in _WRAPPERS and command.words[1:2] not in ([], ["test"])
+    return command.words[1] if is_wrapped else command.program
+
+
 def only_looks(command: Command) -> bool:
     """Whether it reads files or state, and changes nothing."""
     if command.writes:
@@ -47,10 +53,7 @@ def only_looks(command: Command) -> bool:
     if git := git_arguments(command):
         lists = all(word in ("-a", "-r", "-v", "-vv", "--show-current") for word in git[1:])
         return git[0] in _GIT_LOOKS or (git[0] in _GIT_LISTS and lists)
-    program = command.program
-    # `rtk test` runs the tests.
-    if program in _WRAPPERS and command.words[1:2] not in ([], ["test"]):
-        program = command.words[1]
+    program = unwrapped_program(command)
     if program in ("sed", "find", "yq"):
         return not any(map(_WRITING_OPTION.fullmatch, command.words))
     return program in _LOOKS or command.words[:2] == ["command", "-v"]

@@ -88,7 +88,7 @@ def _searchable(line: str, description: str | None) -> str:
 def _tells(command: shell.Command) -> bool:
     if not command.words or programs.is_filler(command):
         return False
-    return command.program in _INSPECTING or not programs.only_looks(command)
+    return programs.unwrapped_program(command) in _INSPECTING or not programs.only_looks(command)
 
 
 def _written(command: shell.Command) -> str:

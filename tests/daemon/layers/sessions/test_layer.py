@@ -79,6 +79,11 @@ def test_an_unusual_commit_tells_how(dev, commit):
     assert commands(dev, "how do I get past the hook?") == [line]
 
 
+def test_an_inspection_is_a_hit_under_sudo_too(dev):
+    work(dev, run("sudo lsof -i :8080", description="Find what holds the port"))
+    assert commands(dev, "how did we find what holds the port?") == ["sudo lsof -i :8080"]
+
+
 def test_a_usual_push_is_found_as_the_fix_for_an_error(hybrid):
     error, fix = "fatal: The current branch cart has no upstream branch.", "git push -u origin cart"
     work(hybrid, run("git push", error, failed=True), run(fix))
