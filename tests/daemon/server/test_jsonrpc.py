@@ -121,6 +121,18 @@ async def test_silent_slow_deaf_and_vanished_clients_hold_up_nobody(dev):
         assert "result" in await slow.ask(b'"method": "v1.hello"}')
 
 
+async def test_answers_that_overfill_the_socket_arrive_whole_and_in_order(dev):
+    body = " ".join(map(str, range(80_000)))
+    dev.add("Long", body)
+    listing = HELLO | {"method": "v1.records.list", "params": {"cwd": str(dev.cwd)}}
+    async with line_to(dev) as line:
+        for number in range(3):
+            await line.send(listing | {"id": number})
+        answers = [await line.receive() for _ in range(3)]
+    assert [each["id"] for each in answers] == [0, 1, 2]
+    assert all(body in json.dumps(each["result"]) for each in answers)
+
+
 def test_a_connection_beyond_the_limit_is_told_so(user):
     user.call("hello")
     held = [user.connect() for _ in range(limits.CONNECTIONS)]

@@ -80,11 +80,19 @@ class Connections:
         if self._lifetime.stopping.is_set():
             raise _STOPPING
         with trio.CancelScope(shield=True), self._lifetime.serving():
-            answer = await trio.to_thread.run_sync(
-                self._dispatcher.answer, line, limiter=self._threads
+            rest = await trio.to_thread.run_sync(
+                lambda: _send_some(stream, self._dispatcher.answer(line)), limiter=self._threads
             )
             with trio.fail_after(_SEND_SECONDS):
-                await stream.send_all(answer)
+                await stream.send_all(rest)
+
+
+def _send_some(stream: trio.SocketStream, answer: bytes) -> bytes:
+    """Send as much as fits at once, and return the rest. Waking trio's thread first is slower."""
+    try:
+        return answer[os.write(stream.socket.fileno(), answer) :]
+    except BlockingIOError:
+        return answer
 
 
 def _farewell(connection: socket.socket, error: QuireError) -> None:
