@@ -336,14 +336,15 @@ def _meaning(features: Features) -> Scores:
 
 def _maxsim(features: Features) -> Scores:
     """Until the words' vectors are read, a guess from the cosine and the words in common."""
+    measured: Scores = np.maximum(_nearby(features.maxsim), _SAME_WORD * features.coverage)
+    if not (is_unread := np.isnan(features.maxsim[0, ITSELF])).any():
+        return measured
     gains, shares = features.matches
     held = _nearby(shares)
     fitted = 0.21 + 0.26 * held + 0.14 * features.cosines  # by least squares, to measured values
     # With no cosine to tell them apart either, how often a document has the words must count.
     lexical = 0.2 + 0.2 * (held + gains[:, ITSELF].sum(axis=0))
-    guess: Scores = np.where(np.isnan(fitted), lexical, fitted)
-    measured: Scores = np.maximum(_nearby(features.maxsim), _SAME_WORD * features.coverage)
-    return np.where(np.isnan(features.maxsim[0, ITSELF]), guess, measured)
+    return np.where(is_unread, np.where(np.isnan(fitted), lexical, fitted), measured)
 
 
 def _command(features: Features) -> Scores:

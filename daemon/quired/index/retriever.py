@@ -6,7 +6,7 @@ shortlist, is ranked again with the vectors and texts in the database.
 
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -93,8 +93,8 @@ class Retriever:
                 scope, budget = planning.result()
                 vector_search, by_meaning = self._scan(scope, budget.by_meaning, embedded)
             finally:
-                wait([matching])  # it too needs the column cache to stay as it is
-            reranker, by_words, bm25 = matching.result()
+                # Even after an error: it too needs the column cache to stay as it is.
+                reranker, by_words, bm25 = matching.result()
             leaders = np.concatenate([by_words[: budget.leaders], by_meaning[: budget.leaders]])
             drawn = [by_words, by_meaning, scope.around(leaders).ravel(), *reranker.earned.values()]
             pool = scope.members(np.concatenate(drawn))

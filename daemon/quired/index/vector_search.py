@@ -66,9 +66,8 @@ class VectorSearch:
         self._stored = stored
         self._scope = scope
         self._query = query
-        self._code = np.frombuffer(
-            vectors.binary_codes(vectors.quantised(query.vector).tobytes()), "<u8"
-        )
+        self._vector = vectors.quantised(query.vector)
+        self._code = np.frombuffer(vectors.binary_codes(self._vector.tobytes()), "<u8")
 
     def nearest(self, count: int) -> Ids:
         """The documents of about `count` chunks whose signs are most like the query's."""
@@ -116,7 +115,7 @@ class VectorSearch:
         rows = self._stored.read(wanted, len(query.vector))
 
         each = Similarities.unknown(chunks.ids.shape, len(found.maxsim))
-        each.cosines[likely] = vectors.cosines(rows.vectors, query.vector)
+        each.cosines[likely] = vectors.cosines(rows.vectors, self._vector)
         found.cosines[chunks.embedded] = chunks.best(each.cosines)
         if asked:
             maxsim = vectors.closest_words(rows.words, rows.word_counts, query.word_vectors[asked])
@@ -132,4 +131,4 @@ class VectorSearch:
 
     def _estimated(self, chunks: _Chunks) -> Scores:
         rows = np.stack([each.take(chunks.ids) for each in self._scope.codes], axis=1)
-        return vectors.estimated_cosines(rows.view(np.uint8), self._query.vector)
+        return vectors.estimated_cosines(rows.view(np.uint8), self._vector)

@@ -75,9 +75,9 @@ def matching_bits(columns: CodeColumns, query: NDArray[np.uint64]) -> Ids:
     return counts
 
 
-def estimated_cosines(rows: Codes, query: Vector) -> Scores:
+def estimated_cosines(rows: Codes, query: Stored) -> Scores:
     """From the whole query and the signs of the rows, to within about 0.04."""
-    weights = quantised(query[None])
+    weights = query[None]
     ones = np.unpackbits(rows, axis=1, count=len(query)).view(np.int8)
     dots = 2 * _against(weights, ones, "dot") - weights.sum(dtype=np.float32)
     # A vector's cosine to its own signs is about sqrt(2 / pi).
@@ -85,8 +85,8 @@ def estimated_cosines(rows: Codes, query: Vector) -> Scores:
     return estimates
 
 
-def cosines(rows: Stored, query: Vector) -> Scores:
-    return 1 - _against(quantised(query)[None], rows, "cosine").ravel()
+def cosines(rows: Stored, query: Stored) -> Scores:
+    return 1 - _against(query[None], rows, "cosine").ravel()
 
 
 def closest_words(rows: Codes, counts: Ids, words: Vector) -> Scores:

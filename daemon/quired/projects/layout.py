@@ -21,10 +21,9 @@ class Layout(NamedTuple):
 
 def find_layout(folder: Path) -> Layout | None:
     """The nearest folder, from `folder` upwards, that has a `.git` or a `.quire` store."""
-    user_home = real_path(os.path.expanduser("~"))
     here = real_path(folder)
     while True:
-        if here != user_home and os.path.exists(f"{here}/.git"):
+        if os.path.exists(f"{here}/.git") and here != real_path(os.path.expanduser("~")):
             return _git_layout(Path(here))
         if os.path.exists(f"{here}/{IN_TREE}/{MANIFEST}") and not is_bare(here):
             return Layout(Path(here), Path(here), None)

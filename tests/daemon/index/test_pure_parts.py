@@ -82,7 +82,7 @@ def test_signs_estimate_a_cosine():
     vectors[1:] += vectors[0] * np.linspace(-1, 2, 199, dtype=np.float32)[:, None]
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     rows = np.array([list(binary_codes(quantised(each).tobytes())) for each in vectors], np.uint8)
-    errors = estimated_cosines(rows, vectors[0]) - vectors @ vectors[0]
+    errors = estimated_cosines(rows, quantised(vectors[0])) - vectors @ vectors[0]
     assert np.abs(errors).mean() < 0.04
 
 
@@ -108,7 +108,8 @@ def test_each_word_meets_the_closest_word_of_each_text(tmp_path, dimensions):
     found = closest_words(rows.words, rows.word_counts, words[:2])
     assert np.isnan(found[:, [1, 3]]).all()
     assert (found[:, [0, 2, 4]] > 0.4).tolist() == [[True, False, True], [False, True, False]]
-    assert (cosines(rows.vectors, words[3]) > 0.9).tolist() == [True, False, False, False, True]
+    is_same = cosines(rows.vectors, quantised(words[3])) > 0.9
+    assert is_same.tolist() == [True, False, False, False, True]
 
 
 def test_an_excerpt_starts_with_a_sentence():
