@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from quired.core.shell import Command, parse
 
@@ -22,28 +23,54 @@ _GIT_LOOKS = _names(
 )
 _GIT_LISTS = _names("branch tag remote")
 _GIT_OPTIONS_WITH_VALUE = _names("-C -c --git-dir --work-tree --namespace")
-_WRAPPERS = _names("sudo xargs rtk")
+_WRAPPERS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(["nice", "nohup", "mise exec", "mise x"], ()),
+    **dict.fromkeys(["rtk", "rtk err", "rtk proxy", "rtk test"], ()),
+    **dict.fromkeys(["doas", "env", "sudo"], ("-g", "-u")),
+    "timeout": ("-s",),
+    "xargs": ("-d", "-I"),
+}
+"""Each with its options that a name follows."""
+_WRAPPER_SETTING = re.compile(r"-.*|\d[\d.]*[smhd]?|[\w:-]+[=@].*", re.DOTALL)
+"""An option, a number or a duration, a variable, or a tool with its version."""
 _FILLER = _names("cd pushd popd echo printf sleep true false : set exit wait tee read")
 _WRITING_OPTION = re.compile(r"-i\S*|--in-place\S*|-delete|-exec(?:dir)?")
 _FILE_NAME = re.compile(r"[\w@./~][\w@+./ \[\]()-]*")
 
 
+def unwrapped(command: Command, depth: int = 4) -> Command:
+    """What `sudo`, `timeout 60` and their kin run, through `depth` of them. Its text stays."""
+    words, start = command.words, _wrapped_from(command)
+    if not (depth and 0 < start < len(words)):
+        return command
+    variables = [word for word in words[:start] if "=" in word and not word.startswith("-")]
+    # `{}` stands for the operands that xargs adds, or sed's script would pass for its file.
+    passed_on = words[start:] + ["{}"] * (command.program == "xargs")
+    inner = replace(command, words=passed_on, assignments=command.assignments + variables)
+    return unwrapped(inner, depth - 1)
+
+
+def _wrapped_from(command: Command) -> int:
+    """The place of the program that it runs, or 0. Any program may be a wrapper of git's."""
+    words, pair = command.words, " ".join([command.program, *command.words[1:2]])
+    if (wrapper := pair if pair in _WRAPPERS else command.program) in _WRAPPERS:
+        at = len(wrapper.split())
+        while at < len(words) and _WRAPPER_SETTING.fullmatch(words[at]):
+            at += 2 if words[at] in _WRAPPERS[wrapper] else 1
+        return at
+    at = 2 if words[1:2] in (["run"], ["exec"]) else 1
+    runs_git = len(words) > at + 1 and words[at] in ("git", "gh", "glab", "tea")
+    return at if runs_git and command.program not in _LOOKS | _FILLER else 0
+
+
 def git_arguments(command: Command) -> list[str]:
     """The subcommand and what follows it, if the command runs git, directly or through another."""
-    if "git" not in (heads := [word.rpartition("/")[2] for word in command.words[:3]]):
+    if (command := unwrapped(command)).program != "git":
         return []
-    at = heads.index("git") + 1
-    if at > 1 and heads[0] in _LOOKS | _FILLER:
-        return []
+    at = 1
     while at < len(command.words) and command.words[at].startswith("-"):
         at += 2 if command.words[at] in _GIT_OPTIONS_WITH_VALUE else 1
     return command.words[at:]
-
-
-def unwrapped_program(command: Command) -> str:
-    """`grep` for `sudo grep`. `rtk test` runs the tests, not the program `test`."""
-    is_wrapped = command.program in _WRAPPERS and command.words[1:2] not in ([], ["test"])
-    return command.words[1] if is_wrapped else command.program
 
 
 def only_looks(command: Command) -> bool:
@@ -53,10 +80,10 @@ def only_looks(command: Command) -> bool:
     if git := git_arguments(command):
         lists = all(word in ("-a", "-r", "-v", "-vv", "--show-current") for word in git[1:])
         return git[0] in _GIT_LOOKS or (git[0] in _GIT_LISTS and lists)
-    program = unwrapped_program(command)
-    if program in ("sed", "find", "yq"):
+    command = unwrapped(command)
+    if command.program in ("sed", "find", "yq"):
         return not any(map(_WRITING_OPTION.fullmatch, command.words))
-    return program in _LOOKS or command.words[:2] == ["command", "-v"]
+    return command.program in _LOOKS or command.words[:2] == ["command", "-v"]
 
 
 def is_filler(command: Command) -> bool:
@@ -74,7 +101,7 @@ def files_read(commands: Iterable[Command]) -> list[str]:
     """The files that `cat`, `sed -n` and their kin print, and a few arguments that are none."""
     return [
         word
-        for command in commands
+        for command in map(unwrapped, commands)
         if command.program in _PRINTS_FILES and only_looks(command)
         for word in command.words[1:]
         if _FILE_NAME.fullmatch(word) and not word.isdigit()

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quired.core.programs import files_read, git_arguments, work
+from quired.core.programs import files_read, git_arguments, unwrapped, work
 from quired.core.shell import parse
 
 
@@ -40,9 +40,39 @@ def test_work_is_what_neither_looks_nor_fills():
     assert [each.text for each in work(script)] == ["sed -i s/a/b/ a", "make test"]
 
 
-def test_git_is_found_behind_a_wrapper_and_its_options():
-    found = [git_arguments(each) for each in parse("env A=1 git -c a=b commit -m x; echo git push")]
-    assert found == [["commit", "-m", "x"], []]
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        "env A=1 B='2 3'",
+        "/usr/bin/env -u PAGER",
+        "sudo -E -u deploy",
+        "timeout -s KILL 1.5m",
+        "mise exec go@1.24 --",
+        "nice -n 10 rtk -u",
+        "rtk proxy",
+    ],
+)
+def test_a_wrapper_changes_nothing_of_what_a_command_does(wrapper):
+    push, look, edit = parse(f"{wrapper} git push -f; {wrapper} cat a.py; {wrapper} sed -i s/a// b")
+    assert git_arguments(push) == ["push", "-f"]
+    assert files_read([look, edit]) == ["a.py"]
+    assert unwrapped(edit).words == ["sed", "-i", "s/a//", "b"]
+    assert unwrapped(edit).text == edit.text
+
+
+def test_a_wrapper_with_nothing_to_run_is_the_program():
+    commands = parse("env; sudo -u; timeout 5; rtk test")
+    assert list(map(unwrapped, commands)) == commands
+
+
+def test_the_last_word_under_xargs_is_not_the_last_operand():
+    (command,) = parse("xargs -0 sed -i s/a.js/b.js")
+    assert unwrapped(command).words[-2:] == ["s/a.js/b.js", "{}"]
+
+
+def test_git_is_found_behind_an_unknown_wrapper_and_its_own_options():
+    script = "uv run git -c a=b commit -m x; proxied git pull; echo git push; brew install git jq"
+    assert list(map(git_arguments, parse(script))) == [["commit", "-m", "x"], ["pull"], [], []]
 
 
 def test_the_files_that_a_script_prints():

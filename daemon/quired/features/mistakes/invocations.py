@@ -5,7 +5,7 @@ import re
 
 from msgspec import Struct
 
-from quired.core.programs import is_filler, only_looks
+from quired.core.programs import is_filler, only_looks, unwrapped
 from quired.core.shell import Command, parse
 
 OUTSIDE_SANDBOX = "outside the sandbox"
@@ -40,12 +40,9 @@ def commands_of(script: str, cwd: str | None) -> list[Command]:
         script = re.sub(rf"(?<![\w./~-]){re.escape(cwd)}/", "./", script)
     kept = []
     for command in parse(script):
-        if command.program == "env":
-            rest = command.words[1:]
-            while rest and "=" in rest[0] and not rest[0].startswith("-"):
-                command.assignments.append(rest.pop(0))
-            if rest and not rest[0].startswith("-"):
-                command.words = rest
+        # Any other wrapper, or an option of env's, may be the mistake or its fix.
+        if command.program == "env" and not "".join(command.words[1:2]).startswith("-"):
+            command = unwrapped(command, depth=1)
         target = os.path.normpath(os.path.join(cwd or "", *command.words[1:2]))
         if command.program != "cd" or target != cwd:
             kept.append(command)

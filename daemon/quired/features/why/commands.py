@@ -8,7 +8,7 @@ from quired.core.programs import git_arguments, is_filler, only_looks
 from quired.core.shell import Command
 
 _LEADING_WORDS = 6
-"""A program may follow a wrapper such as `sudo`, `mise exec --` or `xargs -0`."""
+"""A program may follow a runner such as `uv run`, `npx` or `python -m`."""
 _IN_PLACE = re.compile(r"-[a-zA-Z0-9]{0,5}i\S*|--in-?place\S*|inplace")
 _STREAM_EDITORS = frozenset(["sed", "gsed", "perl", "ruby", "yq", "awk", "gawk"])
 _SEARCHES = ("grep", "rg")

@@ -88,7 +88,7 @@ def _searchable(line: str, description: str | None) -> str:
 def _tells(command: shell.Command) -> bool:
     if not command.words or programs.is_filler(command):
         return False
-    return programs.unwrapped_program(command) in _INSPECTING or not programs.only_looks(command)
+    return programs.unwrapped(command).program in _INSPECTING or not programs.only_looks(command)
 
 
 def _written(command: shell.Command) -> str:
@@ -106,7 +106,7 @@ def _is_routine(command: shell.Command) -> bool:
 def _messages(commands: list[shell.Command]) -> Iterator[str]:
     """The commit messages and the like that they pass on."""
     for command in commands:
-        if command.program == "gh" or programs.git_arguments(command):
+        if programs.unwrapped(command).program == "gh" or programs.git_arguments(command):
             yield from (each for each in (*command.typed, command.heredoc) if "\n\n" in each)
 
 

@@ -174,7 +174,13 @@ def test_a_way_round_a_guard_has_a_hazard(output, calls):
 
 
 @pytest.mark.parametrize(
-    "push", ["git push -f", "git push --force-with-lease", "git push origin +a"]
+    "push",
+    [
+        "git push -f",
+        "git push --force-with-lease",
+        "git push origin +a",
+        "timeout 60 rtk git push -f",
+    ],
 )
 def test_so_has_a_forced_push(push):
     rejected = " ! [rejected]  a -> a (non-fast-forward)\nerror: failed to push some refs to 'b'"

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from quired.core.instructions import bare_words, imported_names
+from quired.core.programs import unwrapped
 from quired.core.shell import Command, parse
 
 _MARKDOWN = MarkdownIt().enable("table")
@@ -89,7 +90,7 @@ def _in_script(script: str, line: int, is_firm: bool) -> Iterator[Mention | Invo
     """An argument may be a file that the command makes, so only the script that it runs is firm."""
     if re.search(r"<[\w -]{1,40}>", script):
         is_firm = False
-    for command in parse(script.strip().removeprefix("$ ")[:_LONGEST_LINE]):
+    for command in map(unwrapped, parse(script.strip().removeprefix("$ ")[:_LONGEST_LINE])):
         is_plain = not any(map(_PLACEHOLDER.search, command.words))
         yield Invoked(line, command, is_firm and is_plain)
         if command.program in ("rm", "mkdir", "touch", "git"):

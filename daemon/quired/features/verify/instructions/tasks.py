@@ -30,7 +30,6 @@ _WITH_VALUE = (
     "--dir",
 )
 _PROSE = ("sure", "a", "an", "the", "it", "changes", "target", "script", "task", "command")
-_LEADING_WORDS = 2
 
 
 def _scripts(text: str) -> set[str]:
@@ -136,18 +135,17 @@ def _is_one_of(path: str, kind: TaskFiles) -> bool:
 
 
 def _invoked(command: Command) -> Iterator[tuple[str, str]]:
-    """The runner, which may follow a wrapper such as `sudo`, and each task that it is given."""
+    """The runner, and each task that it is given."""
     given = command.words[: command.words.index("--")] if "--" in command.words else command.words
     words = [
         word
         for before, word in zip(["", *given], given, strict=False)
         if word[:1] != "-" and "=" not in word and before not in _WITH_VALUE
     ]
-    for at in range(_LEADING_WORDS if words[:1] in (["sudo"], ["rtk"], ["env"]) else 1):
-        for size in (2, 1):
-            runner, names = " ".join(words[at : at + size]), words[at + size :]
-            if runner in _RUNNERS and names and names[0] not in _PROSE:
-                if not (runner in _SHORTHANDS and names[0] in _OWN_COMMANDS):
-                    wanted = names if runner == "make" else names[:1]
-                    yield from ((runner, each) for each in wanted if _NAME.fullmatch(each))
-                return
+    for size in (2, 1):
+        runner, names = " ".join(words[:size]), words[size:]
+        if runner in _RUNNERS and names and names[0] not in _PROSE:
+            if not (runner in _SHORTHANDS and names[0] in _OWN_COMMANDS):
+                wanted = names if runner == "make" else names[:1]
+                yield from ((runner, each) for each in wanted if _NAME.fullmatch(each))
+            return

@@ -75,7 +75,7 @@ def _purpose(command: Command) -> Purpose | None:
         return None
     words = [command.program, *command.words[1:]]
     operands = [word for word in words if word[:1] != "-" and "=" not in word][:_LEADING_WORDS]
-    if _NOT_CHECKS.intersection(words):
+    if _NOT_CHECKS.intersection([*words, *command.typed]):
         return None
     for at, word in enumerate(operands):
         # A path is what the command works on, unless it is the script that an interpreter runs.

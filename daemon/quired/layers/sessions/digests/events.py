@@ -9,6 +9,7 @@ from typing import Any
 
 from quire_protocol.methods.sessions import ToolCategory
 from quired.core.batching import batched
+from quired.core.programs import unwrapped
 from quired.core.shell import Command, parse
 from quired.db.database import Database, as_json
 from quired.layers.sessions.reading.values import parsed, table
@@ -35,7 +36,7 @@ class ToolUse:
 
     @cached_property
     def commands(self) -> list[Command]:
-        return [each for each in parse(self.script or "") if each.words or each.writes]
+        return [unwrapped(each) for each in parse(self.script or "") if each.words or each.writes]
 
     @property
     def succeeded(self) -> bool:

@@ -58,9 +58,8 @@ def _forge_commands(event: Event, call: ToolUse, places: ProjectPaths) -> Iterat
     if _OPENING_TOOL.search(call.name):
         yield ["create", "--title", string(call.arguments.get("title")) or ""]
     for _, command in places.commands(event, call) if call.script else ():
-        for at in range(3):
-            if command.words[at : at + 2] in _FORGES and command.words[at + 2 :]:
-                yield command.words[at + 2 :]
+        if command.words[:2] in _FORGES and command.words[2:]:
+            yield command.words[2:]
 
 
 def _title(words: list[str]) -> str:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from quired.core.programs import git_arguments
+from quired.core.programs import git_arguments, unwrapped
 from quired.core.shell import parse
 from quired.db.database import Database
 from quired.layers.sessions.paths import relative
@@ -60,10 +60,9 @@ def telling_lines(text: str) -> set[str]:
 def _asked_of_git(script: str, folder: str) -> set[str]:
     """Its git commands. A script that turns to another folder may tell of another repository."""
     asked = set()
-    for command in parse(script):
-        words = command.words
+    for command in map(unwrapped, parse(script)):
         turns = ("cd", "pushd") if command.program != "git" else ("-C", "--git-dir")
-        for word, path in pairwise(words):
+        for word, path in pairwise(command.words):
             if word in turns and path != "." and relative(path, folder) != "":
                 return set()
         asked.update(git_arguments(command)[:1])
