@@ -6,6 +6,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from datetime import date
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -116,7 +117,8 @@ def derived(call: Call, questions: list[Question]) -> dict[str, list[Question]]:
         sql = "SELECT min(timestamp) AS time FROM messages WHERE instr(text, ?)"
         [row] = ask(call, "v1.sessions.sql", each, sql=sql, params=each["phrases"][:1])["rows"]
         if row["time"]:
-            dated.append(each | {"query": f"on {local_day(row['time'])}, {each['query']}"})
+            day = date.fromisoformat(local_day(row["time"]))
+            dated.append(each | {"query": f"on {day.day} {day:%B}, {each['query']}"})
     return {"phrase and exact string": quoted, "date": dated}
 
 

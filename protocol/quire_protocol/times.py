@@ -103,12 +103,12 @@ def _moment(text: str, now: datetime) -> datetime:
             return datetime.combine(day, now.astimezone().time())
         return now - timedelta(seconds=int(ago[1]) * _UNIT_SECONDS[ago[2][0]])
     parts = _DAY_AND_CLOCK.fullmatch(text)
-    if parts and (named := _named_day(parts[1], now.astimezone().date())):
+    if parts and (named := named_day(parts[1], now.astimezone().date())):
         return datetime.combine(named, time(int(parts[2] or 0), int(parts[3] or 0)))
     return _datetime(text)
 
 
-def _named_day(text: str, today: date) -> date | None:
+def named_day(text: str, today: date) -> date | None:
     """A week, a month or a year stands for its first day, and a weekday for the latest such."""
     if text in _DAY_OFFSETS:
         return today + timedelta(_DAY_OFFSETS[text])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quired.index.column_cache import Ids, Scores
+from quired.index.column_cache import Ids, Mask, Scores
 from quired.index.layers import is_from_repository
 from quired.index.postings import Lookup, Posting
 from quired.index.scope import SearchScope
@@ -63,11 +63,13 @@ class Bm25:
         size = scope.repository_size if of_repository else scope.size - scope.repository_size
         return Vocabulary(size, unknown)
 
-    def best(self, count: int) -> Ids:
+    def best(self, count: int, among: Mask | None = None) -> Ids:
         """The documents with the highest BM25, the best first."""
         scores = np.zeros(self._scope.documents.size, np.float32)
         for term in self._terms:
             np.add.at(scores, term.documents, term.gains)
+        if among is not None:
+            scores *= among
         matching = np.flatnonzero(scores >= max(cutoff(scores, count), 1e-9))
         return matching[highest(scores[matching], count)]
 

@@ -1,8 +1,12 @@
 """The days that a query names, such as `in March`, `3 May 2024` or `last week`. No I/O."""
 
 import re
-from collections.abc import Iterator
 from datetime import date, timedelta
+from typing import NamedTuple
+
+from quire_protocol.times import named_day
+from quired.core.text import words_in
+from quired.index.words import STOP_WORDS
 
 Period = tuple[date, date]
 """The first day, and the day after the last."""
@@ -17,55 +21,87 @@ _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS)
 _NTH = "(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
 _WRITTEN = re.compile(
-    rf"\b(?:(?P<cue>in|during|of|last|early|late) )?(?:(?P<before>\d\d?){_NTH} (?:of )?)?"
+    rf"(?i)\b(?:(?P<cue>in|during|of|last|early|late) )?(?:(?P<before>\d\d?){_NTH} (?:of )?)?"
     rf"(?P<month>{_MONTH})\b(?: (?P<after>\d\d?){_NTH}\b)?(?:,? ?(?P<year>{_YEAR})\b)?"
 )
-_ISO = re.compile(rf"\b({_YEAR})-(\d\d)(?:-(\d\d))?\b")
-_WHOLE_YEAR = re.compile(rf"\b(?:in|during|of) ({_YEAR})\b(?!-)")
-_AGO = re.compile(r"\b(?:(\d{1,3}|a|two|three) (day|week|month)s? ago|last (week|month))\b")
+_ISO = re.compile(rf"(?<![\w/.-])({_YEAR})-(\d\d)(?:-(\d\d))?(?=T\d|(?![\w-]|\.\w))")
+_WHOLE_YEAR = re.compile(rf"(?i)\b(?:in|during|of) ({_YEAR})\b(?!-)")
+_AGO = re.compile(r"(?i)\b(?:(\d{1,3}|a|two|three) (day|week|month)s? ago|last (week|month))\b")
+_NAMED = re.compile(
+    rf"(?i)\b(?:yesterday|today|this (?:week|month)|(?:on|last) (?:{'|'.join(_WEEKDAYS)}))\b"
+)
+_OF_THE_PAST = re.compile(r"(?i)\b(?:did|earlier|happened|was|were)\b")
 _DAYS = {"day": 1, "week": 7, "month": 30}
 _COUNTS = {"": 1, "a": 1, "two": 2, "three": 3}
 _YEARS_BACK = 10
-# What happened on a day is often spoken of a little later.
-_GRACE = timedelta(7)
 
 
-def periods(query: str, today: date) -> list[Period]:
-    """When the documents that `query` asks for were probably written."""
-    query = " ".join(query.lower().split())
-    named = [
-        (start - timedelta(1), end + _GRACE)
-        for year, month, day in _calendar_dates(query, today)
-        for start, end in _period(year, month, day)
-    ]
-    if re.search(r"\byesterday\b", query):
-        named.append((today - timedelta(1), today))
-    for count, unit, last in _AGO.findall(query):
-        days = _DAYS[unit or last]
-        middle = today - timedelta(days * (_COUNTS.get(count) or int(count)))
-        named.append((middle - timedelta(days), middle + timedelta(days)))
-    return named
+class Dates(NamedTuple):
+    periods: list[Period]
+    phrases: list[str]
+    """The words that name them."""
+    subject: str
+    """The rest of the query, which a date's rare words would outweigh. A lone date stays."""
+    to_recap: Period | None
+    """Set for a question such as "what did we fix yesterday", which is about all of that time."""
 
 
-def undated(query: str) -> str:
-    """The model takes `2026-04-01` for three rare words, which would outweigh the subject."""
-    rest = _ISO.sub("", query)
-    return rest if any(map(str.isalpha, rest)) else query
+def dates_in(query: str, today: date) -> Dates:
+    periods: list[Period] = []
+    phrases, rest = [], " ".join(query.split())
+    for pattern, read in _FORMS:
+        for found in pattern.finditer(rest):
+            if named := read(found, today):
+                periods += named
+                phrases.append(found[0])
+                rest = rest.replace(found[0], "", 1)
+    words = words_in(rest.lower()) if periods else []
+    telling = [word for word in words if word not in STOP_WORDS]
+    if not (telling or "what" in words):
+        return Dates(periods, [], query, None)
+    past = [each for each in periods if each[0] <= today]
+    is_broad = words[0] == "what" and len(telling) <= 1 and len(phrases) == 1
+    return Dates(periods, phrases, rest, max(past) if past and is_broad else None)
 
 
-def _calendar_dates(query: str, today: date) -> Iterator[tuple[int, int, int]]:
-    """Year, month and day, with 0 for a part that is left open."""
-    for year, month, day in _ISO.findall(query):
-        yield int(year), int(month), int(day or 0)
-    for year in _WHOLE_YEAR.findall(query):
-        yield int(year), 0, 0
-    for found in _WRITTEN.finditer(query):
-        day = found["before"] or found["after"]
-        if day or found["year"] or found["cue"]:  # on their own, `may` and `march` are verbs
-            month = [name[:3] for name in _MONTHS].index(found["month"][:3]) + 1
-            recent = range(today.year - _YEARS_BACK, today.year + 1)
-            for year in [int(found["year"])] if found["year"] else recent:
-                yield year, month, int(day or 0)
+def _iso(found: re.Match[str], _today: date) -> list[Period]:
+    return _period(int(found[1]), int(found[2]), int(found[3] or 0))
+
+
+def _written(found: re.Match[str], today: date) -> list[Period]:
+    day = found["before"] or found["after"]
+    # On their own, `may` and `march` are verbs. So is the one in "step 3 may fail".
+    is_verb = found["month"] == "may" and re.match(r" \w", found.string[found.end() :])
+    if not found["year"] and (is_verb or not (day or found["cue"])):
+        return []
+    month = [name[:3] for name in _MONTHS].index(found["month"][:3].casefold()) + 1
+    years = [int(found["year"])] if found["year"] else _recent_years(today)
+    return [each for year in years for each in _period(year, month, int(day or 0))]
+
+
+def _whole_year(found: re.Match[str], today: date) -> list[Period]:
+    """Not that of "a timeout of 2000"."""
+    return _period(int(found[1]), 0, 0) if int(found[1]) in _recent_years(today) else []
+
+
+def _ago(found: re.Match[str], today: date) -> list[Period]:
+    count, unit, last = (each.lower() for each in found.groups(""))
+    days = _DAYS[unit or last]
+    middle = today - timedelta(days * (_COUNTS.get(count) or int(count)))
+    return [(middle - timedelta(days), middle + timedelta(days))]
+
+
+def _named(found: re.Match[str], today: date) -> list[Period]:
+    name = found[0].lower().removeprefix("on ")
+    start = named_day(name, today)
+    means_nowadays = name == "today" and not _OF_THE_PAST.search(found.string)
+    if not start or means_nowadays:
+        return []
+    return [(start, (today if name.startswith("this") else start) + timedelta(1))]
+
+
+def _recent_years(today: date) -> range:
+    return range(today.year - _YEARS_BACK, today.year + 1)
 
 
 def _period(year: int, month: int, day: int) -> list[Period]:
@@ -76,3 +112,12 @@ def _period(year: int, month: int, day: int) -> list[Period]:
     if day:
         return [(start, start + timedelta(1))]
     return [(start, (start + timedelta(31 if month else 366)).replace(day=1))]
+
+
+_FORMS = (
+    (_ISO, _iso),
+    (_WRITTEN, _written),
+    (_WHOLE_YEAR, _whole_year),
+    (_AGO, _ago),
+    (_NAMED, _named),
+)

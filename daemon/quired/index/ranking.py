@@ -12,7 +12,7 @@ Both passes use `score`: the sum of the signals in `WEIGHTS` and of the `BOOSTS`
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import timedelta
 from functools import cached_property
 
 import numpy as np
@@ -24,7 +24,7 @@ from quired.index.column_cache import Ids, Mask, Scores
 from quired.index.exact_matches import ExactMatches
 from quired.index.layers import is_from_repository
 from quired.index.narration import NARRATION
-from quired.index.periods import periods
+from quired.index.periods import Period
 from quired.index.scope import BEFORE, ITSELF, SearchScope
 from quired.index.vector_search import Similarities, VectorSearch
 from quired.index.words import asks_how
@@ -50,7 +50,7 @@ BOOSTS = {
     "exact_string": 1.0,  # a query with symbols or capitals, letter for letter
     "phrase": 0.4,  # the whole query, in any letter case
     "after_error": 1.5,  # said or run just after a pasted error was seen; less as it gets later
-    "date": 0.4,  # written when the query says
+    "date": 0.6,  # written when the query says
     "current_scope": 0.03,  # enough to break a tie
 }
 CROWDING = (0, 0.1, 0.2, 0.3)
@@ -59,6 +59,9 @@ STALE_PENALTY = 0.15
 STALE: tuple[ReceiptState, ...] = ("stale", "missing", "invalid_source", "corrupted")
 
 _FULL_LENGTH = 50
+_GRACE = timedelta(7)
+_NEARBY_DAYS = 2 / 3
+"""What happened on a day is often spoken of within `_GRACE`, which earns this much of the boost."""
 _ABOUT = 0.55
 """The relevance that no document reaches by chance, however many there are."""
 _ALIKE = 0.3
@@ -119,6 +122,7 @@ class Reranker:
     def __init__(
         self,
         query: str,
+        periods: list[Period],
         scope: SearchScope,
         bm25: Bm25,
         exact_matches: ExactMatches,
@@ -135,10 +139,7 @@ class Reranker:
         if self._aftermath:
             self.earned["after_error"] = np.array(list(self._aftermath))
         self._command_bias = 1 if asks_how(query) else 0 if self._aftermath else -1
-        self._periods = [
-            [datetime.combine(day, time()).timestamp() / 60 for day in period]
-            for period in periods(query, date.today())
-        ]
+        self._periods = periods
 
     def find_quotations(self, documents: Ids, budget: SearchBudget) -> None:
         """Boost those of `documents`, the likeliest first, that hold the query word for word."""
@@ -214,9 +215,9 @@ class Reranker:
                 [self._aftermath.get(d, 0) for d in documents.tolist()]
             )
         if self._periods:
-            minutes = scope.documents["minute"][documents]
-            during = [(start <= minutes) & (minutes < end) for start, end in self._periods]
-            boosts["date"] = np.any(during, axis=0)
+            about = [(start - timedelta(1), end + _GRACE) for start, end in self._periods]
+            then, near = (scope.is_during(each, documents) for each in (self._periods, about))
+            boosts["date"] = np.maximum(then, _NEARBY_DAYS * near)
         if scope.nearest:
             boosts["current_scope"] = scope.is_nearest(documents)
         is_reply = self._by_other(around)[BEFORE]

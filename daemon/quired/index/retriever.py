@@ -22,6 +22,7 @@ from quired.index.column_cache import ColumnCache, Ids
 from quired.index.exact_matches import ExactMatches
 from quired.index.layers import is_from_repository
 from quired.index.model import TextVectors
+from quired.index.periods import Dates
 from quired.index.postings import Postings
 from quired.index.ranking import Candidate, Reranker
 from quired.index.scope import SearchScope, Selections
@@ -41,6 +42,7 @@ class Embedded(NamedTuple):
 class SearchQuery(NamedTuple):
     text: str
     terms: list[str]
+    dates: Dates
     mode: Mode
     embed: Callable[[], Embedded | None]
     aftermath: Mapping[int, float]
@@ -112,12 +114,18 @@ class Retriever:
     def _match(
         self, query: SearchQuery, scope: SearchScope, budget: SearchBudget
     ) -> tuple[Reranker, Ids, Bm25]:
-        """A reranker for the query, its best documents by BM25, and their scorer."""
-        lookup = self._postings.read(query.terms, compounds(query.text), budget.postings)
+        """A reranker for the query, the documents that BM25 draws, and their scorer."""
+        phrases = [*compounds(query.dates.subject), *query.dates.phrases]
+        lookup = self._postings.read(query.terms, phrases, budget.postings)
         bm25 = Bm25(scope, lookup)
-        reranker = Reranker(query.text, scope, bm25, self._exact_matches, query.aftermath)
+        reranker = Reranker(
+            query.text, query.dates.periods, scope, bm25, self._exact_matches, query.aftermath
+        )
         by_words = bm25.best(budget.by_words)
         reranker.find_quotations(by_words, budget)
+        if query.dates.periods:  # in a long history, other times would fill the pool
+            then = scope.is_during(query.dates.periods)
+            by_words = np.concatenate([by_words, bm25.best(budget.by_words, among=then)])
         return reranker, by_words, bm25
 
     def _scan(

@@ -1,6 +1,7 @@
 """The documents that a search may return, as arrays. Everything is filtered before it is cut."""
 
 from collections.abc import Mapping
+from datetime import datetime, time
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from quire_protocol.methods.recall import LayerName
 from quired.db.database import Database, as_json
 from quired.index.column_cache import ColumnCache, Ids, Mask
 from quired.index.layers import Selection, is_from_repository, key_of
+from quired.index.periods import Period
 from quired.index.storing import partition_name
 from quired.index.vectors import CodeColumns
 
@@ -97,6 +99,14 @@ class SearchScope:
         around: Ids = np.stack([previous[before], before, documents, after, following[after]])
         around *= self.visible[around]
         return around
+
+    def is_during(self, periods: list[Period], documents: Ids | slice = slice(None)) -> Mask:
+        minutes = self.documents["minute"][documents]
+        found = np.zeros(len(minutes), np.bool_)
+        for period in periods:
+            start, end = (int(datetime.combine(day, time()).timestamp()) // 60 for day in period)
+            found |= (start <= minutes) & (minutes < end)
+        return found
 
     def is_nearest(self, documents: Ids) -> Mask:
         return self._nearest_table.take(self.documents["shelf"][documents], mode="clip")

@@ -1,9 +1,10 @@
 """A search, from the query to ranked and described passages."""
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cache
 
 from quire_protocol.methods.recall import (
@@ -23,7 +24,7 @@ from quired.index.index import Index
 from quired.index.layers import is_from_repository, key_of, layer_and_item
 from quired.index.model import Model, Models, Unusable
 from quired.index.pastes import Paste, read_paste
-from quired.index.periods import undated
+from quired.index.periods import Dates, dates_in
 from quired.index.ranking import Candidate
 from quired.index.relevance import is_quoted, weak_keys
 from quired.index.retriever import Embedded, Retriever, SearchQuery
@@ -119,8 +120,9 @@ class Search:
         self._retriever.warm_up()
         found, paste = Found(params.mode), read_paste(params.query)
         model = self._model(found)
-        embed = cache(lambda: self._embed(model, paste.text, found) if model else None)
-        terms = search_terms(paste.text)
+        dates = dates_in(paste.text, date.today())
+        embed = cache(lambda: self._embed(model, dates.subject, found) if model else None)
+        terms = search_terms(dates.subject)
         notices: list[str] = []
         for _ in range(2):
             selections = select()
@@ -132,7 +134,7 @@ class Search:
             is_complete = all(each.is_complete for each in selections.values())
             notices = [] if is_complete and not self._index.has_backlog(selections) else [_BEHIND]
             aftermath = self._aftermath(paste, selections) if params.mode != "semantic" else None
-            query = SearchQuery(paste.text, terms, params.mode, embed, aftermath or {})
+            query = SearchQuery(paste.text, terms, dates, params.mode, embed, aftermath or {})
             with nullcontext() if is_urgent else self._ranking:
                 ranked = self._retriever.rank(query, selections, params.limit)
             if found.mode != "lexical" and not ranked.compared_vectors:
@@ -149,6 +151,8 @@ class Search:
             if self._fill(found, view, candidates, weak, terms, params.limit):
                 break  # otherwise a hit's file had changed, and has now been taken in
         found.notices += notices
+        if params.mode != "semantic" and not paste.is_certain:
+            found.notices += _notices_of_time(dates, found.hits)
         embed()  # even for an empty query, `found` says whether the model works
         if found.mode == "semantic" and (waiting := self._index.unembedded()):
             found.notices.append(f"{waiting} items are not embedded yet. See `quire sync --wait`.")
@@ -170,7 +174,7 @@ class Search:
 
     def _embed(self, model: Model, text: str, found: Found) -> Embedded | None:
         try:
-            text_vectors = model.read(undated(text))
+            text_vectors = model.read(text)
         except Exception:
             found.fall_back(Unusable("embedding_execution_failed", _FAILING))
             return None
@@ -227,6 +231,14 @@ class Search:
                 candidate.score -= ranking.STALE_PENALTY
                 candidate.reasons.append(f"penalty:{origin.receipt_state}")
         return described
+
+
+def _notices_of_time(dates: Dates, hits: list[Hit]) -> Iterator[str]:
+    if dates.phrases and hits and not any("boost:date" in hit.match_reasons for hit in hits):
+        yield "None of these is from the time that the query names."
+    elif dates.to_recap:
+        start, end = dates.to_recap
+        yield f"`quire recap --since {start} --until {end}` tells all that was done then."
 
 
 def _offered(candidates: list[Candidate], weak: set[int], params: SearchParams) -> list[Candidate]:

@@ -10,7 +10,7 @@ from quired.core.home import Home
 from quired.db.database import Database
 from quired.index.model import TextVectors
 from quired.index.passages import best_passage, chunks, excerpt
-from quired.index.periods import periods
+from quired.index.periods import dates_in
 from quired.index.vectors import (
     VectorRow,
     Vectors,
@@ -38,18 +38,43 @@ TODAY = date(2025, 6, 18)
         ("yesterday", "2025-06-17", "2025-06-18"),
         ("last week", "2025-06-10", "2025-05-30"),
         ("3 days ago", "2025-06-15", "2025-06-10"),
+        ("on Monday", "2025-06-16", "2025-06-09"),
+        ("last Wednesday", "2025-06-11", "2025-06-18"),
+        ("this week", "2025-06-18", "2025-06-15"),
+        ("what did we do today", "2025-06-18", "2025-06-17"),
+        ("at 2024-02-03T10:00", "2024-02-03", "2024-02-04"),
     ],
 )
 def test_a_query_names_days(query, inside, outside):
     def is_named(day):
-        return any(start <= date.fromisoformat(day) < end for start, end in periods(query, TODAY))
+        periods = dates_in(query, TODAY).periods
+        return any(start <= date.fromisoformat(day) < end for start, end in periods)
 
     assert is_named(inside) and not is_named(outside)
 
 
-@pytest.mark.parametrize("query", ["may I march on", "port 2024", "2024-13-45", "DEC-0054"])
+@pytest.mark.parametrize(
+    "query",
+    [
+        *("may I march on", "step 3 may fail", "port 2024", "a key of 2048 bits", "use it today"),
+        *("2024-13-45", "DEC-0054", "gpt-4o-2024-08-06", "open 2024-05-03-plan.md"),
+    ],
+)
 def test_a_query_names_no_days(query):
-    assert periods(query, TODAY) == []
+    assert dates_in(query, TODAY) == ([], [], query, None)
+
+
+@pytest.mark.parametrize(
+    ("query", "subject"),
+    [
+        ("why did getUser fail on 3rd of\nMay?", "why did getUser fail on ?"),
+        ("outage Last Week", "outage"),
+        ("on 3 May", "on 3 May"),
+        ("2024-05-03", "2024-05-03"),
+    ],
+)
+def test_a_date_is_no_part_of_the_subject_unless_it_stands_alone(query, subject):
+    assert dates_in(query, TODAY).subject.strip() == subject
 
 
 def test_an_identifier_is_one_phrase_however_it_is_joined():

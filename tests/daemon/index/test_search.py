@@ -166,6 +166,49 @@ def test_a_date_in_the_query_picks_among_equals(dev):
         assert excerpts(dev, f"outage {words}")[0] == f"The outage was {cause}."
 
 
+def test_the_day_itself_comes_before_the_days_after_it(dev):
+    for day, cause in [(13, "disk"), (12, "DNS"), (14, "power")]:
+        talk(dev, f"The outage was {cause}.", when=datetime(2024, 3, day, 12))
+    sync(dev)
+    assert excerpts(dev, "outage on 12 March")[0] == "The outage was DNS."
+
+
+def test_the_named_day_is_found_however_many_others_match_better(dev):
+    talk(dev, *(f"Outage {number}." for number in range(600)), when=datetime(2023, 8, 2))
+    said = "There was an outage as well, which a long search traced to the name servers."
+    talk(dev, said, when=datetime(2024, 3, 12, 12))
+    sync(dev)
+    assert excerpts(dev, "outage on 12 March 2024")[0] == said
+
+
+def test_the_words_of_a_date_make_no_hit_weak(dev):
+    talk(dev, *(f"Invoice {number} is paid." for number in range(200)), when=datetime(2023, 8, 2))
+    talk(dev, "The outage was DNS.", when=datetime(2024, 3, 12, 12))
+    sync(dev)
+    assert not hits(dev, "outage on 12th March 2024")[0]["weak"]
+
+
+def test_a_date_is_also_found_where_it_is_written(dev):
+    talk(dev, "The API version is 2022-11-28.", "The API version is 2023-06-01.")
+    sync(dev)
+    assert excerpts(dev, "which API has version 2023-06-01")[0] == "The API version is 2023-06-01."
+
+
+def test_a_question_about_a_whole_day_names_the_recap_of_it(dev):
+    talk(dev, "We fixed the outage.", when=datetime(2024, 3, 12, 12))
+    sync(dev)
+
+    def notices(query):
+        return [each for each in dev.call("search", query=query)["notices"] if "model" not in each]
+
+    [hint] = notices("what did we fix on 12 March 2024?")
+    assert "`quire recap --since 2024-03-12 --until 2024-03-13`" in hint
+    assert notices("what fixed the outage on 12 March 2024?") == []
+    assert notices("what did we fix yesterday?") == [
+        "None of these is from the time that the query names."
+    ]
+
+
 def test_a_date_in_the_query_leaves_its_meaning_alone(hybrid):
     talk(hybrid, "The outage was DNS.")
     sync(hybrid)
