@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -16,7 +17,7 @@ from benchmarks import history
 from benchmarks.inside import inside
 from benchmarks.timing import print_table, scratch_user
 from quire_protocol.times import local_day
-from quired.index import ranking
+from quired.index import query, ranking
 from tests.harness import SAMPLES, User
 
 Call = Callable[..., Any]
@@ -26,6 +27,7 @@ Figures = dict[str, float]
 DEVELOPMENT = ("talk-26", "talk-30", "talk-41")
 """The conversations on which the signals and weights were chosen. The rest are held out."""
 QUOTED_WORDS = 4
+OPENINGS = ("do you remember", "did we ever discuss", "remind me", "what did we say about")
 ROOTS = {
     "CLAUDE_CONFIG_DIR": "claude",
     "CODEX_HOME": "codex",
@@ -109,17 +111,19 @@ def coding(call: Call, questions: list[Question], **params: object) -> Figures:
 
 
 def derived(call: Call, questions: list[Question]) -> dict[str, list[Question]]:
-    """Two more ways to ask for the same answers: by their own words, and with their day."""
-    quoted, dated = [], []
+    """More ways to ask for the same answers: by their own words, with their day, and wordily."""
+    quoted, dated, opened = [], [], []
     for each in (it for it in questions if it["kind"] == "paraphrase" and "phrases" in it):
         words = " ".join(each["phrases"][0].split()[:QUOTED_WORDS])
         quoted.append(each | {"query": words, "phrases": [words]})
+        opening = OPENINGS[len(opened) % len(OPENINGS)]
+        opened.append(each | {"query": f"{opening} {each['query']}"})
         sql = "SELECT min(timestamp) AS time FROM messages WHERE instr(text, ?)"
         [row] = ask(call, "v1.sessions.sql", each, sql=sql, params=each["phrases"][:1])["rows"]
         if row["time"]:
             day = date.fromisoformat(local_day(row["time"]))
             dated.append(each | {"query": f"on {day.day} {day:%B}, {each['query']}"})
-    return {"phrase and exact string": quoted, "date": dated}
+    return {"phrase and exact string": quoted, "date": dated, "reading the opening": opened}
 
 
 def abstention(call: Call, questions: list[Question], **params: object) -> list[str]:
@@ -142,6 +146,7 @@ def ablations() -> Iterator[tuple[str, AbstractContextManager[Any]]]:
     yield "after an error", patch.dict(ranking.BOOSTS, after_error=0)
     yield "date", patch.dict(ranking.BOOSTS, date=0)
     yield "phrase and exact string", patch.dict(ranking.BOOSTS, phrase=0, exact_string=0)
+    yield "reading the opening", patch.object(query, "_OPENING", re.compile("(?!)"))
 
 
 def report(user: User, name: str, questions: list[Question], *, ablation: bool) -> None:

@@ -40,8 +40,8 @@ class Dates(NamedTuple):
     periods: list[Period]
     phrases: list[str]
     """The words that name them."""
-    subject: str
-    """The rest of the query, which a date's rare words would outweigh. A lone date stays."""
+    rest: str
+    """The query without them, since a date's rare words would outweigh it. A lone date stays."""
     to_recap: Period | None
     """Set for a question such as "what did we fix yesterday", which is about all of that time."""
 

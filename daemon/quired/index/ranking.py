@@ -1,6 +1,7 @@
 """The ranking, from top to bottom.
 
-1. `retriever.py` draws a pool of documents, by BM25 and by binary codes.
+1. `retriever.py` draws a pool of documents for the subject that `query.py` finds, by BM25 and by
+   binary codes.
 2. `Reranker.shortlist` scores the pool on what is in memory, and keeps the best.
 3. `Reranker.best` scores those again, with their stored vectors.
 4. `search.py` subtracts `STALE_PENALTY`, and `relevance.py` says which hits are weak.
@@ -24,7 +25,7 @@ from quired.index.column_cache import Ids, Mask, Scores
 from quired.index.exact_matches import ExactMatches
 from quired.index.layers import is_from_repository
 from quired.index.narration import NARRATION
-from quired.index.periods import Period
+from quired.index.query import Query
 from quired.index.scope import BEFORE, ITSELF, SearchScope
 from quired.index.vector_search import Similarities, VectorSearch
 from quired.index.words import asks_how
@@ -35,7 +36,7 @@ WEIGHTS = {
     "keywords": 0.4,  # BM25
     "prompt": 0.15,  # the cosine of what it replies to: an answer seldom repeats its question
     "substance": 0.08,  # the logarithm of the length: "Sounds good" answers nothing
-    "speaker": 0.15,  # said by whoever, user or assistant, uses the query's words more
+    "speaker": 0.15,  # said by the side that the query names, or that uses its words more
     "asking": -0.2,  # the share of a message that is questions, which resemble any query
     "narration": -0.3,  # the share of it that announces the agent's next step
     "command": 0.3,  # if the query asks how, the more the surer it works; otherwise against it
@@ -121,8 +122,7 @@ class Candidate:
 class Reranker:
     def __init__(
         self,
-        query: str,
-        periods: list[Period],
+        query: Query,
         scope: SearchScope,
         bm25: Bm25,
         exact_matches: ExactMatches,
@@ -131,15 +131,14 @@ class Reranker:
         self._query = query
         self._scope = scope
         self._bm25 = bm25
-        self._speaker_bias = bm25.speaker_bias()
+        self._speaker_bias = query.speaker or bm25.speaker_bias()
         self._exact_matches = exact_matches
-        self.earned = exact_matches.named(query)
+        self.earned = exact_matches.named(query.text)
         """The documents that have earned each boost."""
         self._aftermath = scope.documents_of(aftermath)
         if self._aftermath:
             self.earned["after_error"] = np.array(list(self._aftermath))
-        self._command_bias = 1 if asks_how(query) else 0 if self._aftermath else -1
-        self._periods = periods
+        self._command_bias = 1 if asks_how(query.text) else 0 if self._aftermath else -1
 
     def find_quotations(self, documents: Ids, budget: SearchBudget) -> None:
         """Boost those of `documents`, the likeliest first, that hold the query word for word."""
@@ -147,7 +146,7 @@ class Reranker:
         if self._aftermath:  # the user's earlier paste of an error tells less than its answer
             whole = whole[self._scope.documents["role"][whole] <= 0]
         likeliest = whole[: budget.quoted_if_common]
-        self.earned |= self._exact_matches.quoting(self._query, likeliest, budget.quoted)
+        self.earned |= self._exact_matches.quoting(self._query.text, likeliest, budget.quoted)
 
     def shortlist(
         self, documents: Ids, mode: Mode, vector_search: VectorSearch | None, budget: SearchBudget
@@ -214,9 +213,9 @@ class Reranker:
             boosts["after_error"] = np.array(
                 [self._aftermath.get(d, 0) for d in documents.tolist()]
             )
-        if self._periods:
-            about = [(start - timedelta(1), end + _GRACE) for start, end in self._periods]
-            then, near = (scope.is_during(each, documents) for each in (self._periods, about))
+        if periods := self._query.dates.periods:
+            about = [(start - timedelta(1), end + _GRACE) for start, end in periods]
+            then, near = (scope.is_during(each, documents) for each in (periods, about))
             boosts["date"] = np.maximum(then, _NEARBY_DAYS * near)
         if scope.nearest:
             boosts["current_scope"] = scope.is_nearest(documents)

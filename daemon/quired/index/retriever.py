@@ -22,8 +22,8 @@ from quired.index.column_cache import ColumnCache, Ids
 from quired.index.exact_matches import ExactMatches
 from quired.index.layers import is_from_repository
 from quired.index.model import TextVectors
-from quired.index.periods import Dates
 from quired.index.postings import Postings
+from quired.index.query import Query
 from quired.index.ranking import Candidate, Reranker
 from quired.index.scope import SearchScope, Selections
 from quired.index.vector_search import VectorSearch
@@ -39,10 +39,8 @@ class Embedded(NamedTuple):
     text_vectors: TextVectors
 
 
-class SearchQuery(NamedTuple):
-    text: str
-    terms: list[str]
-    dates: Dates
+class Retrieval(NamedTuple):
+    query: Query
     mode: Mode
     embed: Callable[[], Embedded | None]
     aftermath: Mapping[int, float]
@@ -81,17 +79,17 @@ class Retriever:
         if self._column_cache.epoch is None:
             self._helpers.submit(load)
 
-    def rank(self, query: SearchQuery, selections: Selections, limit: int) -> Ranked:
+    def rank(self, retrieval: Retrieval, selections: Selections, limit: int) -> Ranked:
         """The best `limit` candidates, and as many runners-up."""
         with self._column_cache.current():
             # Embedding and scanning take longest, so they start at once, on this thread. They let
             # go of Python's lock, and a helper matches the words meanwhile.
             planning = self._helpers.submit(copy_context().run, self._plan, selections, limit)
             matching = self._helpers.submit(
-                copy_context().run, lambda: self._match(query, *planning.result())
+                copy_context().run, lambda: self._match(retrieval, *planning.result())
             )
             try:
-                embedded = query.embed()
+                embedded = retrieval.embed()
                 scope, budget = planning.result()
                 vector_search, by_meaning = self._scan(scope, budget.by_meaning, embedded)
             finally:
@@ -100,7 +98,7 @@ class Retriever:
             leaders = np.concatenate([by_words[: budget.leaders], by_meaning[: budget.leaders]])
             drawn = [by_words, by_meaning, scope.around(leaders).ravel(), *reranker.earned.values()]
             pool = scope.members(np.concatenate(drawn))
-            mode = query.mode if vector_search else "lexical"
+            mode = retrieval.mode if vector_search else "lexical"
             shortlist = reranker.shortlist(pool, mode, vector_search, budget)
             best = reranker.best(shortlist, mode, vector_search, 2 * limit)
             sides = {is_from_repository(each.key) for each in best}
@@ -112,15 +110,14 @@ class Retriever:
         return scope, budget_for(scope.size, limit)
 
     def _match(
-        self, query: SearchQuery, scope: SearchScope, budget: SearchBudget
+        self, retrieval: Retrieval, scope: SearchScope, budget: SearchBudget
     ) -> tuple[Reranker, Ids, Bm25]:
         """A reranker for the query, the documents that BM25 draws, and their scorer."""
-        phrases = [*compounds(query.dates.subject), *query.dates.phrases]
+        query = retrieval.query
+        phrases = [*compounds(query.subject), *query.dates.phrases]
         lookup = self._postings.read(query.terms, phrases, budget.postings)
         bm25 = Bm25(scope, lookup)
-        reranker = Reranker(
-            query.text, query.dates.periods, scope, bm25, self._exact_matches, query.aftermath
-        )
+        reranker = Reranker(query, scope, bm25, self._exact_matches, retrieval.aftermath)
         by_words = bm25.best(budget.by_words)
         reranker.find_quotations(by_words, budget)
         if query.dates.periods:  # in a long history, other times would fill the pool

@@ -24,13 +24,13 @@ from quired.index.index import Index
 from quired.index.layers import is_from_repository, key_of, layer_and_item
 from quired.index.model import Model, Models, Unusable
 from quired.index.pastes import Paste, read_paste
-from quired.index.periods import Dates, dates_in
+from quired.index.periods import Dates
+from quired.index.query import read_query
 from quired.index.ranking import Candidate
 from quired.index.relevance import is_quoted, weak_keys
-from quired.index.retriever import Embedded, Retriever, SearchQuery
+from quired.index.retriever import Embedded, Retrieval, Retriever
 from quired.index.scope import Selections
 from quired.index.storing import partition_name
-from quired.index.words import search_terms
 from quired.projects.views import View
 
 _RANKED_AT_ONCE = 2
@@ -120,23 +120,22 @@ class Search:
         self._retriever.warm_up()
         found, paste = Found(params.mode), read_paste(params.query)
         model = self._model(found)
-        dates = dates_in(paste.text, date.today())
-        embed = cache(lambda: self._embed(model, dates.subject, found) if model else None)
-        terms = search_terms(dates.subject)
+        query = read_query(paste.text, date.today())
+        embed = cache(lambda: self._embed(model, query.subject, found) if model else None)
         notices: list[str] = []
         for _ in range(2):
             selections = select()
             self._prefer(selections)
             found.searched = [each.description for each in selections.values()]
-            if not terms:
+            if not query.terms:
                 break
             self._index.take_latest(self._worth_waiting_for(selections, is_urgent=is_urgent))
             is_complete = all(each.is_complete for each in selections.values())
             notices = [] if is_complete and not self._index.has_backlog(selections) else [_BEHIND]
             aftermath = self._aftermath(paste, selections) if params.mode != "semantic" else None
-            query = SearchQuery(paste.text, terms, dates, params.mode, embed, aftermath or {})
+            retrieval = Retrieval(query, params.mode, embed, aftermath or {})
             with nullcontext() if is_urgent else self._ranking:
-                ranked = self._retriever.rank(query, selections, params.limit)
+                ranked = self._retriever.rank(retrieval, selections, params.limit)
             if found.mode != "lexical" and not ranked.compared_vectors:
                 found.fall_back(Unusable("vector_projection_unavailable", _REEMBEDDING))
             was_sought = paste.is_certain and aftermath is not None and "sessions" in selections
@@ -148,11 +147,11 @@ class Search:
                 doubtful = weak_keys(ranked, paste, strict=True, is_new_error=is_new_error)
                 weak |= {key for key in doubtful if layer_and_item(key)[0] in strict_layers}
             candidates = _offered(ranked.candidates, weak, params)
-            if self._fill(found, view, candidates, weak, terms, params.limit):
+            if self._fill(found, view, candidates, weak, query.terms, params.limit):
                 break  # otherwise a hit's file had changed, and has now been taken in
         found.notices += notices
         if params.mode != "semantic" and not paste.is_certain:
-            found.notices += _notices_of_time(dates, found.hits)
+            found.notices += _notices_of_time(query.dates, found.hits)
         embed()  # even for an empty query, `found` says whether the model works
         if found.mode == "semantic" and (waiting := self._index.unembedded()):
             found.notices.append(f"{waiting} items are not embedded yet. See `quire sync --wait`.")

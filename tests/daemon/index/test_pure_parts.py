@@ -74,7 +74,7 @@ def test_a_query_names_no_days(query):
     ],
 )
 def test_a_date_is_no_part_of_the_subject_unless_it_stands_alone(query, subject):
-    assert dates_in(query, TODAY).subject.strip() == subject
+    assert dates_in(query, TODAY).rest.strip() == subject
 
 
 def test_an_identifier_is_one_phrase_however_it_is_joined():

@@ -188,6 +188,15 @@ def test_the_words_of_a_date_make_no_hit_weak(dev):
     assert not hits(dev, "outage on 12th March 2024")[0]["weak"]
 
 
+def test_an_opening_changes_no_hit_but_says_whose_words_are_wanted(dev):
+    talk(dev, *(f"Invoice {number} is paid." for number in range(200)))
+    talk(dev, "Retries must stop at five.", "Retries now stop at five.")
+    sync(dev)
+    assert hits(dev, "did we ever discuss retries") == hits(dev, "retries")
+    assert hits(dev, "what did I say about retries")[0]["kind"] == "user"
+    assert hits(dev, "what did Claude say about retries")[0]["kind"] == "assistant"
+
+
 def test_a_date_is_also_found_where_it_is_written(dev):
     talk(dev, "The API version is 2022-11-28.", "The API version is 2023-06-01.")
     sync(dev)

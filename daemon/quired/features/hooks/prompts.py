@@ -14,6 +14,7 @@ Assent and chores have too few words for any of these. Docs and commits only ans
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from itertools import chain
 
@@ -23,6 +24,7 @@ from quired.core.text import words_in
 from quired.features.mistakes.hazards import hazard_of
 from quired.index.narration import is_narration
 from quired.index.pastes import Paste, lasting_phrases, read_paste, telling_words
+from quired.index.query import read_query
 from quired.index.words import STOP_WORDS, holds, question_share, sentences, subword_terms
 
 _QUESTION_WORDS = 60
@@ -66,8 +68,14 @@ class Prompt:
     """Its name, which says nothing of a subject."""
 
     @cached_property
+    def _subject(self) -> str:
+        """Of a short one, what search takes it to be about: it may start with "do you remember"."""
+        is_short = len(self.text.split()) <= _QUESTION_WORDS
+        return read_query(self.text, date.today()).subject if is_short else self.text
+
+    @cached_property
     def terms(self) -> set[str]:
-        return _terms(_ADDRESS.sub(" ", self.text)) - _terms(self.project)
+        return _terms(_ADDRESS.sub(" ", self._subject)) - _terms(self.project)
 
     @cached_property
     def _all_terms(self) -> set[str]:
@@ -98,13 +106,13 @@ class Prompt:
 
     @cached_property
     def is_question(self) -> bool:
-        if len(self.text.split()) > _QUESTION_WORDS or _REQUEST.search(self.text):
+        if len(self.text.split()) > _QUESTION_WORDS or _REQUEST.search(self._subject):
             return False
-        # A question of yes or no is mostly about what has just been said.
         text = self.text.strip()
-        return bool(_INTERROGATIVE.match(text)) or (
-            question_share(text) >= 0.5 and self.novelty == 1
-        )
+        if _INTERROGATIVE.match(text) or _INTERROGATIVE.match(self._subject):
+            return True
+        # A question of yes or no is mostly about what has just been said.
+        return question_share(text) >= 0.5 and self.novelty == 1
 
     @property
     def has_subject(self) -> bool:

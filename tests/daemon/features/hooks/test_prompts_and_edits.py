@@ -55,6 +55,12 @@ def test_a_conversation_hears_other_sessions_but_never_its_own(dev):
     assert "elsewhere" in outside and "yesterday" not in outside
 
 
+def test_asking_to_be_reminded_is_a_question_and_no_request(dev):
+    dev.claude_transcript(QUESTION, "Invoice totals are rounded once because lines lose cents.")
+    dev.call("store.sync")
+    assert "lose cents" in told(dev, "prompt", prompt=f"can you remind me {QUESTION}")
+
+
 def test_before_an_edit_the_records_that_cite_the_file_are_shown(dev):
     for name in ("cart.py", "tax.py"):
         (dev.cwd / name).write_text("import money\nROUNDING = 'once'\n")
