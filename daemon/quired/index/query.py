@@ -23,7 +23,8 @@ _ASIDE = (
 )
 _OPENINGS = (
     f"(?:{_ASIDE}|(?:hey )?quire)(?=[,:])|please",
-    "(?:can|could|do) you (?:remember|recall)",
+    "(?:can|could|do) you (?:know|remember|recall)|any idea|i (?:wonder|was wondering)",
+    "(?:earlier|past|previous|prior) (?:conversation|discussion|session|work)s? (?:about|on)",
     "(?:(?:can|could) you )?(?:please )?(?:remind|tell) me(?! to )(?: about| of)?",
     "i (?:forgot|(?:can|don).?t (?:remember|recall))(?! to )",
     "(?:(?:find|show)(?: me)? (?:the|a|that)|which) (?:session|conversation|chat) (?:where|about)",
@@ -45,12 +46,22 @@ class Query(NamedTuple):
     """1 if it asks what the user said, -1 if what an agent did, and otherwise 0."""
 
 
-def read_query(text: str, today: date) -> Query:
+def read_query(text: str, today: date, project: str = "") -> Query:
+    """`project` is the name of the one that is searched, if it is only one."""
     dates = dates_in(text, today)
-    subject, speaker = _CLOSING.sub("", dates.rest.strip()), 0
+    subject, speaker = _CLOSING.sub("", _without_project(dates.rest.strip(), project)), 0
     if opening := _OPENING.match(subject):
         subject = subject[opening.end() :]
         speaker = 1 if opening["user"] else -1 if opening["agent"] else 0
     if STOP_WORDS.issuperset(words_in(subject.lower())):
         subject, speaker = dates.rest, 0
     return Query(text, subject, search_terms(subject), dates, speaker)
+
+
+def _without_project(text: str, project: str) -> str:
+    """As a label at either end, its name tells nothing apart. Within a sentence it may."""
+    if not project or project.lower() not in text.lower():
+        return text
+    name = re.escape(project)
+    place = f"in (?:the )?{name}(?: project| repo| repository)?"
+    return re.sub(rf"(?i)^(?:{place},?|{name}:?) (?=\w+ \S)|,? {place}(?=[?.!]?$)", "", text)

@@ -120,7 +120,7 @@ class Search:
         self._retriever.warm_up()
         found, paste = Found(params.mode), read_paste(params.query)
         model = self._model(found)
-        query = read_query(paste.text, date.today())
+        query = read_query(paste.text, date.today(), _project_name(view, params))
         embed = cache(lambda: self._embed(model, query.subject, found) if model else None)
         notices: list[str] = []
         for _ in range(2):
@@ -230,6 +230,11 @@ class Search:
                 candidate.score -= ranking.STALE_PENALTY
                 candidate.reasons.append(f"penalty:{origin.receipt_state}")
         return described
+
+
+def _project_name(view: View, params: SearchParams) -> str:
+    here = view.place.project.name if view.place else ""
+    return "" if params.all_projects else params.project or here
 
 
 def _notices_of_time(dates: Dates, hits: list[Hit]) -> Iterator[str]:

@@ -16,6 +16,8 @@ TODAY = date(2025, 6, 18)
         ("can you please remind me of", 0),
         ("I don’t remember:", 0),
         ("Hey Quire, the other day, did I mention", 1),
+        ("I was wondering,", 0),
+        ("previous work on", 0),
         ("did we ever discuss", 0),
         ("what did we decide about", 0),
         ("what's the latest on", 0),
@@ -56,3 +58,19 @@ def test_nor_is_an_aside_at_the_end(closing):
 )
 def test_the_same_words_may_be_the_subject(text):
     assert read_query(text, TODAY).subject == text
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [
+        ("In C++Shop, do you know why totals differ?", "why totals differ?"),
+        ("why do totals differ in the c++shop repo?", "why do totals differ?"),
+        ("c++shop rounding totals", "rounding totals"),
+        ("c++shop version", "c++shop version"),
+        ("c++shop sync --all", "sync --all"),
+        ("how do we run c++shop", "how do we run c++shop"),
+        ("c++shopping cart totals", "c++shopping cart totals"),
+    ],
+)
+def test_the_name_of_the_project_is_no_part_of_it_as_a_label(text, subject):
+    assert read_query(text, TODAY, "c++shop").subject == subject

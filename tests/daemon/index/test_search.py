@@ -197,6 +197,14 @@ def test_an_opening_changes_no_hit_but_says_whose_words_are_wanted(dev):
     assert hits(dev, "what did Claude say about retries")[0]["kind"] == "assistant"
 
 
+def test_the_name_of_the_project_counts_only_among_all_projects(dev):
+    name = dev.cwd.name
+    talk(dev, f"{name} has retries.")
+    sync(dev)
+    assert f"{name} has retries." in excerpts(dev, f"{name} yak wool", all_projects=True)
+    assert hits(dev, f"{name} yak wool") == []
+
+
 def test_a_date_is_also_found_where_it_is_written(dev):
     talk(dev, "The API version is 2022-11-28.", "The API version is 2023-06-01.")
     sync(dev)

@@ -37,6 +37,7 @@ def search(
 ) -> SessionHits:
     selection = layer.selection(view, params, params.exclude_session)
     request = SearchParams(query=params.query, limit=params.limit, mode=params.mode)
+    request.project, request.all_projects = params.project, params.all_projects
     found = shared.within(view, request, {"sessions": selection})
     seqs = dict(db.rows(_SEQS, (as_json([hit.id for hit in found.hits]),)))
     prose = [
