@@ -20,15 +20,25 @@ CALENDAR_WORDS = frozenset(word for name in (*_MONTHS, *_WEEKDAYS) for word in (
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS)
 _NTH = "(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
+_WEEKDAY = "|".join(_WEEKDAYS)
+_START = r"(?i)\b(?P<since>since )?"
+"""That of every form, since any date may start a time that lasts until now."""
 _WRITTEN = re.compile(
-    rf"(?i)\b(?:(?P<cue>in|during|of|last|early|late) )?(?:(?P<before>\d\d?){_NTH} (?:of )?)?"
-    rf"(?P<month>{_MONTH})\b(?: (?P<after>\d\d?){_NTH}\b)?(?:,? ?(?P<year>{_YEAR})\b)?"
+    rf"{_START}(?:(?P<cue>in|during|of|last|early|late) )?(?:(?P<day>\d\d?){_NTH} (?:of )?)?"
+    rf"(?P<month>{_MONTH})\b(?: (?P<late_day>\d\d?){_NTH}\b)?(?:,? ?(?P<year>{_YEAR})\b)?"
 )
-_ISO = re.compile(rf"(?<![\w/.-])({_YEAR})-(\d\d)(?:-(\d\d))?(?=T\d|(?![\w-]|\.\w))")
-_WHOLE_YEAR = re.compile(rf"(?i)\b(?:in|during|of) ({_YEAR})\b(?!-)")
-_AGO = re.compile(r"(?i)\b(?:(\d{1,3}|a|two|three) (day|week|month)s? ago|last (week|month))\b")
+_ISO = re.compile(
+    rf"{_START}(?<![/.-])(?P<year>{_YEAR})-(?P<month>\d\d)(?:-(?P<day>\d\d))?"
+    r"(?=T\d|(?![\w-]|\.\w))"
+)
+_WHOLE_YEAR = re.compile(rf"{_START}(?:in|during|of) (?P<year>{_YEAR})\b(?!-)")
+_AGO = re.compile(
+    rf"{_START}(?:(?P<count>\d{{1,3}}|a|two|three) (?P<unit>day|week|month)s? ago"
+    r"|last (?P<last>week|month))\b"
+)
 _NAMED = re.compile(
-    rf"(?i)\b(?:yesterday|today|this (?:week|month)|(?:on|last) (?:{'|'.join(_WEEKDAYS)}))\b"
+    rf"{_START}(?:on )?(?P<name>yesterday|today|this (?:week|month)"
+    rf"|(?:last |(?<=\bon )|(?<=since ))(?:{_WEEKDAY}))\b"
 )
 _OF_THE_PAST = re.compile(r"(?i)\b(?:did|earlier|happened|was|were)\b")
 _DAYS = {"day": 1, "week": 7, "month": 30}
@@ -52,7 +62,7 @@ def dates_in(query: str, today: date) -> Dates:
     for pattern, read in _FORMS:
         for found in pattern.finditer(rest):
             if named := read(found, today):
-                periods += named
+                periods += _since(named, today) if found["since"] else named
                 phrases.append(found[0])
                 rest = rest.replace(found[0], "", 1)
     words = words_in(rest.lower()) if periods else []
@@ -60,19 +70,26 @@ def dates_in(query: str, today: date) -> Dates:
     if not (telling or "what" in words):
         return Dates(periods, [], query, None)
     past = [each for each in periods if each[0] <= today]
-    is_broad = words[0] == "what" and len(telling) <= 1 and len(phrases) == 1
+    is_bounded = len(phrases) == 1 and {"after", "before", "until"}.isdisjoint(words)
+    is_broad = words[0] == "what" and len(telling) <= 1 and is_bounded
     return Dates(periods, phrases, rest, max(past) if past and is_broad else None)
 
 
+def _since(periods: list[Period], today: date) -> list[Period]:
+    """Of a day without a year, the latest is meant."""
+    start, _ = max((each for each in periods if each[0] <= today), default=periods[0])
+    return [(start, today + timedelta(1))]
+
+
 def _iso(found: re.Match[str], _today: date) -> list[Period]:
-    return _period(int(found[1]), int(found[2]), int(found[3] or 0))
+    return _period(int(found["year"]), int(found["month"]), int(found["day"] or 0))
 
 
 def _written(found: re.Match[str], today: date) -> list[Period]:
-    day = found["before"] or found["after"]
+    day = found["day"] or found["late_day"]
     # On their own, `may` and `march` are verbs. So is the one in "step 3 may fail".
     is_verb = found["month"] == "may" and re.match(r" \w", found.string[found.end() :])
-    if not found["year"] and (is_verb or not (day or found["cue"])):
+    if not found["year"] and (is_verb or not (day or found["cue"] or found["since"])):
         return []
     month = [name[:3] for name in _MONTHS].index(found["month"][:3].casefold()) + 1
     years = [int(found["year"])] if found["year"] else _recent_years(today)
@@ -81,18 +98,18 @@ def _written(found: re.Match[str], today: date) -> list[Period]:
 
 def _whole_year(found: re.Match[str], today: date) -> list[Period]:
     """Not that of "a timeout of 2000"."""
-    return _period(int(found[1]), 0, 0) if int(found[1]) in _recent_years(today) else []
+    year = int(found["year"])
+    return _period(year, 0, 0) if year in _recent_years(today) else []
 
 
 def _ago(found: re.Match[str], today: date) -> list[Period]:
-    count, unit, last = (each.lower() for each in found.groups(""))
-    days = _DAYS[unit or last]
+    count, days = (found["count"] or "").lower(), _DAYS[(found["unit"] or found["last"]).lower()]
     middle = today - timedelta(days * (_COUNTS.get(count) or int(count)))
     return [(middle - timedelta(days), middle + timedelta(days))]
 
 
 def _named(found: re.Match[str], today: date) -> list[Period]:
-    name = found[0].lower().removeprefix("on ")
+    name = found["name"].lower()
     start = named_day(name, today)
     means_nowadays = name == "today" and not _OF_THE_PAST.search(found.string)
     if not start or means_nowadays:

@@ -240,7 +240,7 @@ def _project_name(view: View, params: SearchParams) -> str:
 def _notices_of_time(dates: Dates, hits: list[Hit]) -> Iterator[str]:
     if dates.phrases and hits and not any("boost:date" in hit.match_reasons for hit in hits):
         yield "None of these is from the time that the query names."
-    elif dates.to_recap:
+    if dates.to_recap:
         start, end = dates.to_recap
         yield f"`quire recap --since {start} --until {end}` tells all that was done then."
 

@@ -220,8 +220,9 @@ def test_a_question_about_a_whole_day_names_the_recap_of_it(dev):
 
     [hint] = notices("what did we fix on 12 March 2024?")
     assert "`quire recap --since 2024-03-12 --until 2024-03-13`" in hint
+    assert notices("what did we fix before 12 March 2024?") == []
     assert notices("what fixed the outage on 12 March 2024?") == []
-    assert notices("what did we fix yesterday?") == [
+    assert notices("what fixed the outage yesterday?") == [
         "None of these is from the time that the query names."
     ]
 
