@@ -52,13 +52,14 @@ def unwrapped(command: Command, depth: int = 4) -> Command:
 
 def _wrapped_from(command: Command) -> int:
     """The place of the program that it runs, or 0. Any program may be a wrapper of git's."""
-    words, pair = command.words, " ".join([command.program, *command.words[1:2]])
+    words, second = command.words, "".join(command.words[1:2])
+    pair = f"{command.program} {second}"
     if (wrapper := pair if pair in _WRAPPERS else command.program) in _WRAPPERS:
         at = len(wrapper.split())
         while at < len(words) and _WRAPPER_SETTING.fullmatch(words[at]):
             at += 2 if words[at] in _WRAPPERS[wrapper] else 1
         return at
-    at = 2 if words[1:2] in (["run"], ["exec"]) else 1
+    at = 2 if second in ("run", "exec") or _WRAPPER_SETTING.fullmatch(second) else 1
     runs_git = len(words) > at + 1 and words[at] in ("git", "gh", "glab", "tea")
     return at if runs_git and command.program not in _LOOKS | _FILLER else 0
 

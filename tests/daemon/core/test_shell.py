@@ -71,7 +71,7 @@ def test_the_last_word_under_xargs_is_not_the_last_operand():
 
 
 def test_git_is_found_behind_an_unknown_wrapper_and_its_own_options():
-    script = "uv run git -c a=b commit -m x; proxied git pull; echo git push; brew install git jq"
+    script = "uv run git -c a=b commit -m x; retry 3 git pull; echo git push; brew install git jq"
     assert list(map(git_arguments, parse(script))) == [["commit", "-m", "x"], ["pull"], [], []]
 
 

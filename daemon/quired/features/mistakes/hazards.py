@@ -6,8 +6,9 @@ whatever they pass to another shell.
 
 import re
 from collections.abc import Iterable
+from itertools import dropwhile
 
-from quired.core.programs import git_arguments
+from quired.core.programs import git_arguments, unwrapped
 from quired.core.shell import Command
 from quired.features.mistakes.vocabulary import any_of, caseless
 
@@ -57,11 +58,13 @@ def hazard_of(commands: Iterable[Command], edited: Iterable[str] = ()) -> str | 
         text = _without_messages([*command.assignments, *command.words])
         if command.joint == "|":
             text = f"| {text}"
-        if git := git_arguments(command):
-            for name, pattern in _GIT_HAZARDS.items():
-                if pattern.match(_without_messages(git)):
-                    return name
-        elif command.program != "gh":
+        # Any program may pass it on, as in `ssh host git push -f`.
+        from_git = dropwhile(lambda word: word.rpartition("/")[2] != "git", command.words)
+        git = _without_messages(git_arguments(Command(list(from_git))))
+        for name, pattern in _GIT_HAZARDS.items():
+            if pattern.match(git):
+                return name
+        if unwrapped(command).program not in ("git", "gh"):
             text += f" {command.heredoc}"
         for name, pattern in _HAZARDS.items():
             if pattern.search(f"{text} "):

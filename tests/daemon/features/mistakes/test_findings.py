@@ -180,6 +180,7 @@ def test_a_way_round_a_guard_has_a_hazard(output, calls):
         "git push --force-with-lease",
         "git push origin +a",
         "timeout 60 rtk git push -f",
+        "flock /tmp/lock git push -f",
     ],
 )
 def test_so_has_a_forced_push(push):
