@@ -33,6 +33,8 @@ from quired.index.scope import Selections
 from quired.index.storing import partition_name
 from quired.projects.views import View
 
+_WRITTEN: tuple[LayerName, ...] = ("records", "graph")
+"""The layers that callers write to."""
 _RANKED_AT_ONCE = 2
 """Each step of numpy's lets go of Python's lock. More threads mostly pass it back and forth."""
 _MOST_FOR_A_HOOK = 25
@@ -132,6 +134,7 @@ class Search:
             self._index.take_latest(self._worth_waiting_for(selections, is_urgent=is_urgent))
             is_complete = all(each.is_complete for each in selections.values())
             notices = [] if is_complete and not self._index.has_backlog(selections) else [_BEHIND]
+            is_outdated = self._index.has_backlog(_WRITTEN, 0)
             aftermath = self._aftermath(paste, selections) if params.mode != "semantic" else None
             retrieval = Retrieval(query, params.mode, embed, aftermath or {})
             with nullcontext() if is_urgent else self._ranking:
@@ -147,6 +150,8 @@ class Search:
                 doubtful = weak_keys(ranked, paste, strict=True, is_new_error=is_new_error)
                 weak |= {key for key in doubtful if layer_and_item(key)[0] in strict_layers}
             candidates = _offered(ranked.candidates, weak, params)
+            if is_outdated:
+                candidates = self._still_selected(candidates, selections)
             if self._fill(found, view, candidates, weak, query.terms, params.limit):
                 break  # otherwise a hit's file had changed, and has now been taken in
         found.notices += notices
@@ -159,7 +164,7 @@ class Search:
 
     def _worth_waiting_for(self, selections: Selections, *, is_urgent: bool) -> list[LayerName]:
         """What the caller has just written must be found. So must what no notice would excuse."""
-        written: list[LayerName] = [name for name in selections if name in ("records", "graph")]
+        written = [name for name in selections if name in _WRITTEN]
         if is_urgent:
             return [] if self._index.has_backlog(written, _MOST_FOR_A_HOOK) else written
         return [it for it in selections if it in written or not self._index.has_backlog([it])]
@@ -186,6 +191,18 @@ class Search:
             for name, selection in (selections.items() if paste.errors else ())
             for item, tie in self._index.layers[name].aftermath(paste, selection).items()
         }
+
+    def _still_selected(
+        self, candidates: list[Candidate], selections: Selections
+    ) -> list[Candidate]:
+        """After a bulk change, the index may not know yet that an item is deleted or archived."""
+        places, gone = [layer_and_item(each.key) for each in candidates], set()
+        for name in selections.keys() & _WRITTEN:
+            items = {item for of, item in places if of == name}
+            now = self._index.layers[name].documents(items)
+            kept = {each.item for each in now if each.partition in selections[name].partitions}
+            gone |= {key_of(name, item) for item in items - kept}
+        return [each for each in candidates if each.key not in gone]
 
     def _fill(
         self,

@@ -12,6 +12,7 @@ import pytest
 from benchmarks.inside import inside
 from quired.index.column_cache import ColumnCache
 from quired.index.embedding import Embedding
+from quired.index.index import Index
 from quired.index.model import Models, Unusable
 
 
@@ -46,6 +47,21 @@ def test_a_search_leaves_a_backlog_to_the_worker_but_finds_the_latest_write(user
         latest, first = (quire.call("v1.search", query=f"okapi{n}") for n in (299, 0))
     assert [hit["id"] for hit in latest["hits"]] == ["okapi299"] and not first["hits"]
     assert any("still being indexed" in notice for notice in first["notices"])
+
+
+def test_what_is_deleted_is_no_hit_while_the_index_is_behind(user):
+    user.call("hello")
+    with inside(user, read_only=False) as quire:
+        lines = [f"line {n} {'filler ' * 60}" for n in range(400)]
+        log = {"name": "log", "entityType": "concept", "observations": lines[:1]}
+        quire.call("v1.graph.new", entities=[log])
+        quire.call("v1.graph.obs", name="log", contents=lines)
+        quire.services.get(Index).catch_up()
+        assert quire.call("v1.search", query="filler")["hits"]
+        quire.call("v1.graph.rm", names=["log"])
+        found = quire.call("v1.search", query="filler")
+    assert any("still being indexed" in notice for notice in found["notices"])
+    assert found["hits"] == []
 
 
 @pytest.mark.slow
