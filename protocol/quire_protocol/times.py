@@ -14,7 +14,7 @@ _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _UNIT_MONTHS = {"month": 1, "year": 12}
 _DAY_OFFSETS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _PERIOD_OFFSETS = {"last": -1, "this": 0, "next": 1}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAYS = (
     "%Y-%m-%d",
     "%Y/%m/%d",
@@ -122,7 +122,7 @@ def named_day(text: str, today: date) -> date | None:
             _month_start(today, offset) if period[2] == "month" else date(today.year + offset, 1, 1)
         )
     which, _, name = text.rpartition(" ")
-    for number, weekday in enumerate(_WEEKDAYS):
+    for number, weekday in enumerate(WEEKDAYS):
         if name in (weekday, weekday[:3]):
             back = (today.weekday() - number) % 7
             days = {"": -back, "last": -(back or 7), "next": 7 - back}.get(which)

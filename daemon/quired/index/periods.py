@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from quire_protocol.times import named_day
+from quire_protocol.times import WEEKDAYS, named_day
 from quired.core.text import words_in
 from quired.index.words import STOP_WORDS
 
@@ -15,12 +15,11 @@ _MONTHS = [
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 ]
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-CALENDAR_WORDS = frozenset(word for name in (*_MONTHS, *_WEEKDAYS) for word in (name, name[:3]))
+CALENDAR_WORDS = frozenset(word for name in (*_MONTHS, *WEEKDAYS) for word in (name, name[:3]))
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS)
 _NTH = "(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
-_WEEKDAY = "|".join(_WEEKDAYS)
+_WEEKDAY = "|".join(WEEKDAYS)
 _START = r"(?i)\b(?P<since>since )?"
 """That of every form, since any date may start a time that lasts until now."""
 _WRITTEN = re.compile(
@@ -69,15 +68,18 @@ def dates_in(query: str, today: date) -> Dates:
     telling = [word for word in words if word not in STOP_WORDS]
     if not (telling or "what" in words):
         return Dates(periods, [], query, None)
-    past = [each for each in periods if each[0] <= today]
     is_bounded = len(phrases) == 1 and {"after", "before", "until"}.isdisjoint(words)
     is_broad = words[0] == "what" and len(telling) <= 1 and is_bounded
-    return Dates(periods, phrases, rest, max(past) if past and is_broad else None)
+    return Dates(periods, phrases, rest, _latest(periods, today) if is_broad else None)
+
+
+def _latest(periods: list[Period], today: date) -> Period | None:
+    """The last that has begun, which is the one meant by a day without a year."""
+    return max((each for each in periods if each[0] <= today), default=None)
 
 
 def _since(periods: list[Period], today: date) -> list[Period]:
-    """Of a day without a year, the latest is meant."""
-    start, _ = max((each for each in periods if each[0] <= today), default=periods[0])
+    start, _ = _latest(periods, today) or periods[0]
     return [(start, today + timedelta(1))]
 
 

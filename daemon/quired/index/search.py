@@ -196,12 +196,12 @@ class Search:
         self, candidates: list[Candidate], selections: Selections
     ) -> list[Candidate]:
         """After a bulk change, the index may not know yet that an item is deleted or archived."""
-        places, gone = [layer_and_item(each.key) for each in candidates], set()
+        gone = set()
         for name in selections.keys() & _WRITTEN:
-            items = {item for of, item in places if of == name}
+            items = _items_of(name, candidates)
             now = self._index.layers[name].documents(items)
             kept = {each.item for each in now if each.partition in selections[name].partitions}
-            gone |= {key_of(name, item) for item in items - kept}
+            gone |= {key_of(name, item) for item in items if item not in kept}
         return [each for each in candidates if each.key not in gone]
 
     def _fill(
@@ -234,11 +234,10 @@ class Search:
         return complete
 
     def _described(self, view: View, candidates: list[Candidate]) -> list[tuple[Candidate, Origin]]:
-        places = [layer_and_item(each.key) for each in candidates]
         origins = {
             key_of(name, item): origin
             for name, layer in self._index.layers.items()
-            if (items := [item for of, item in places if of == name])
+            if (items := _items_of(name, candidates))
             for item, origin in layer.origins(view, items).items()
         }
         described = [(each, origins[each.key]) for each in candidates if each.key in origins]
@@ -247,6 +246,11 @@ class Search:
                 candidate.score -= ranking.STALE_PENALTY
                 candidate.reasons.append(f"penalty:{origin.receipt_state}")
         return described
+
+
+def _items_of(layer: LayerName, candidates: list[Candidate]) -> list[int]:
+    places = (layer_and_item(each.key) for each in candidates)
+    return [item for name, item in places if name == layer]
 
 
 def _project_name(view: View, params: SearchParams) -> str:
